@@ -1,0 +1,1 @@
+"""A folder for each model: its network, presets, inference, weights and card."""

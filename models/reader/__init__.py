@@ -1,0 +1,1 @@
+"""The built-in reader: a line detector and a CTC recogniser for Latin scripts."""

@@ -1,0 +1,1 @@
+"""Result types, geometry, document loading, value parsing, checks, metrics and storage."""

@@ -1,0 +1,13 @@
+"""The one set of settings that every command, job and the server take."""
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    reader: str = "reader"
+    model: str = "pointer"
+    locale: str | None = None
+    fields: dict[str, str] = {}  # name -> question; the answers go under `custom`
+    review_threshold: float = Field(default=0.9, ge=0, le=1)
