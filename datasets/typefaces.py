@@ -21,7 +21,7 @@ CANVAS, BASELINE = 48, 35  # px: the box with room for accents and descenders
 Kind = Literal["mono", "sans", "serif", "display", "pixel", "foreign"]
 FILE_NAMES: dict[Kind, str] = {
     "foreign": r"uming|wqy-zenhei|ipag\.|DejaVuSans\.|FreeSerif\.",
-    "pixel": r"(12x24|10x20|9x15B?|9x18B?|8x13B?|7x14B?|6x1[03]|5x[78]|6x9)-ISO8859-1\.pcf|(12x24|8x16)\.pcf"
+    "pixel": r"(12x24|10x20|9x15B?|9x18B?|8x13B?|7x14B?|6x1[03]|5x8)-ISO8859-1\.pcf|(12x24|8x16)\.pcf"
     r"|ter-u(16|20|24)[nb]_unicode|spleen-(8x16|12x24|16x32)\.otf|DotGothic|neep(-alt)?-iso8859-1-10x20"
     r"|Px(437|Plus)_IBM_(VGA8|EGA8|MDA|BIOS-2y)\.|TerminusTTF",
     "mono": r"(?!.*(Serif|Ultra|Wide)).*Mono|3270-|agave|Anonymous|Courier|cmun(tt|tb|btl)|FiraCode|Hack-|Inconsolata"
@@ -33,7 +33,7 @@ FILE_NAMES: dict[Kind, str] = {
     r"|URWBookman|PTF\d|cmun(rm|bx|ti)|Vollkorn-|RobotoSlab",
     "display": r"Bebas|ComicNeue-|Dosis|LeagueSpartan|lobster|Play-|Quicksand|routed-gothic|Yanone|Z003",
 }
-TOO_FAINT = re.compile(r"Thin|Hairline|ExtraLight|Display\.|Retina", re.IGNORECASE)
+UNFIT = re.compile(r"Thin|Hairline|ExtraLight|Display\.|Retina|Tamil|Monoisome|Minus|\[", re.IGNORECASE)
 
 
 class Glyph(NamedTuple):
@@ -71,15 +71,15 @@ def families(kind: Kind) -> list[list[str]]:
     files = {p.name: p for f in folders for p in f.rglob("*") if p.suffix in (".ttf", ".otf", ".ttc", ".gz")}
     grouped: dict[str, list[str]] = {}
     for name, path in sorted(files.items()):
-        if re.match(FILE_NAMES[kind], name) and not TOO_FAINT.search(name) and (kind != "sans" or "Mono" not in name):
-            grouped.setdefault(re.split(r"[-_.]|Bold|Obl", name)[0], []).append(str(path))
+        if re.match(FILE_NAMES[kind], name) and not UNFIT.search(name) and (kind != "sans" or "Mono" not in name):
+            grouped.setdefault(re.split(r"[-_. ]|Bold|Obl|(?<=PT.)\d", name)[0], []).append(str(path))
     return list(grouped.values()) or [[str(_bundled() / "DejaVuSansMono.ttf")]]
 
 
 def choose_face(rng: random.Random, kind: Kind, italic: bool = False) -> Face:
     """A face of that kind, more often of regular weight than not."""
     family = rng.choice(families(kind))
-    slanted = [path for path in family if re.search(r"Ital|Obl|-It\b|_R.?I|56F|76F", Path(path).name)]
+    slanted = [path for path in family if re.search(r"Ital|Obl|-It\b|_R.?I|56F|76F| B?I\.|Ita\.", Path(path).name)]
     paths = (slanted if italic else [path for path in family if path not in slanted]) or family
     weights = [1 if re.search(r"Bold|Black|Heavy|Light|Demi", Path(path).name) else 4 for path in paths]
     return Face(rng.choices(paths, weights)[0])

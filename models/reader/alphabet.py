@@ -1,0 +1,25 @@
+"""The characters that the recogniser tells apart. Their order is part of the weights' format."""
+
+import string
+import unicodedata
+
+from seetell.core.text import UNKNOWN
+
+ACCENTED = "àáâãäåæçèéêëìíîïñòóôõöøùúûüýœąćęłńśźżčďěňřšťůžőűğşășțėįųūāēī"
+SIGNS = "€£¥₹¢§°ß¿¡«»•²®ıİ"
+BLANK = 0  # CTC's class for "no new character"
+ALPHABET = (
+    "\0 " + string.digits + string.ascii_letters + string.punctuation + ACCENTED + ACCENTED.upper() + SIGNS + UNKNOWN
+)
+CLASSES = {char: index for index, char in enumerate(ALPHABET)}
+
+# Characters that print all but alike share a class.
+_ALIKE = str.maketrans("‘’´“”„–—−×º·ª", "'''\"\"\"---x°.a")
+
+
+def encode(text: str) -> list[int]:
+    """A Latin letter outside the alphabet loses its accent; any other stranger is UNKNOWN."""
+    return [
+        CLASSES.get(char) or CLASSES.get(unicodedata.normalize("NFKD", char)[0]) or CLASSES[UNKNOWN]
+        for char in " ".join(text.translate(_ALIKE).split())
+    ]

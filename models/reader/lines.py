@@ -1,0 +1,102 @@
+"""Training crops for the recogniser: rendered lines and real ones, cut as loosely as the detector cuts them."""
+
+import math
+import random
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from seetell.core.geometry import Polygon, Transform, rectangle
+from seetell.core.text import UNKNOWN
+from seetell.datasets import wear
+from seetell.datasets.render import OVERHANG, draw_ink
+from seetell.datasets.typefaces import CANVAS, LINE, Face, choose_face, choose_printer_face, families, has_glyph
+from seetell.models.reader.strips import HEIGHT, MARGIN, STRIDE, TALLER
+
+BORDER = 0.6  # line heights of surroundings that a patch keeps on every side
+
+
+class Patch(NamedTuple):
+    """A level line with its surroundings."""
+
+    image: Image.Image
+    height: float  # the line's, in px
+    text: str
+    cased: bool = True  # False where the transcript is upper-cased
+
+
+def real_patch(page: Image.Image, polygon: Polygon, text: str, cased: bool) -> Patch:
+    length, height = math.dist(polygon[0], polygon[1]), math.dist(polygon[0], polygon[3])
+    border = BORDER * height
+    level = Transform.between(polygon, rectangle(border, border, border + length, border + height))
+    return Patch(level.warp(page, (round(length + 2 * border), round(height + 2 * border)), 255), height, text, cased)
+
+
+def rendered_patch(rng: random.Random, text: str, till: bool) -> tuple[Patch, float]:
+    """The patch, and a stretch that suits its typeface."""
+    if till:
+        face = choose_printer_face(rng)
+    else:
+        face = choose_face(rng, rng.choices(["sans", "serif", "display"], [6, 3, 1])[0], italic=rng.random() < 0.08)
+    tracking = rng.choice([0, 0, 0, rng.uniform(-0.04, 0.1)])
+    ink = draw_ink(text, face, tracking)
+    advance = (ink.shape[1] - 2 * OVERHANG) / len(text) / LINE
+    # Tills print about 0.47 line heights a character, or half or twice that.
+    wanted = rng.uniform(0.36, 0.62) * rng.choices([1, 0.62, 1.8], [10, 1.2, 1.2])[0]
+    return _on_paper(rng, ink, text), wanted / advance if till else rng.uniform(0.82, 1.15)
+
+
+def foreign_patch(rng: random.Random, text: str) -> Patch | None:
+    faces = [face for (path, *_) in families("foreign") if has_glyph(face := Face(path), text[0])]
+    label = "".join(char if char.isascii() else UNKNOWN for char in text)
+    return _on_paper(rng, draw_ink(text, rng.choice(faces)), label) if faces else None
+
+
+def _on_paper(rng: random.Random, ink: np.ndarray, text: str) -> Patch:
+    border = round(BORDER * LINE)
+    size = ink.shape[1] - 2 * OVERHANG + 2 * border, LINE + 2 * border
+    paper, top = Image.new("L", size, 255), border - (CANVAS - LINE) // 2
+    paper.paste(0, (border - OVERHANG, top), Image.fromarray(ink))
+    pen = ImageDraw.Draw(paper)
+    for side in -1, 1:
+        draw = rng.random()
+        if draw < 0.5:  # a neighbouring line
+            neighbour = Image.fromarray(np.roll(ink, rng.randrange(ink.shape[1]), 1))
+            paper.paste(0, (rng.randint(-20, 40), top + side * rng.randint(27, 38)), neighbour)
+        elif draw < 0.6:  # a rule, whole or dashed
+            y, dash = size[1] // 2 + side * rng.randint(14, 21), rng.choice([size[0], size[0], 10, 4])
+            for x in range(0, size[0], dash + 5):
+                pen.line((x, y, x + dash, y), 0, 2)
+        elif draw < 0.63:  # a table's border
+            x = size[0] // 2 + side * (size[0] // 2 - border + rng.randint(4, 12))
+            pen.line((x, 0, x, size[1]), 0, 2)
+    if rng.random() < 0.03:  # a pen stroke
+        pen.line([(rng.uniform(0, size[0]), rng.uniform(0, size[1])) for _ in range(2)], rng.randint(0, 130), 2)
+    return Patch(wear.printed(rng, paper, LINE) if rng.random() < 0.8 else paper, LINE, text)
+
+
+def crop(rng: random.Random, patch: Patch, stretch: float, worn: bool) -> np.ndarray:
+    """[HEIGHT, width]. A worn crop was stored at a lower resolution, and is enlarged again as in reading."""
+    image, line = patch.image, patch.height
+    half = line * TALLER * rng.uniform(0.87, 1.14) / 2
+    left, right = (line * (BORDER - (MARGIN + rng.uniform(-0.22, 0.22)) / max(1.0, stretch)) for _ in range(2))
+    right = image.width - right
+    ends = [image.height / 2 + line * rng.gauss(0, 0.05) for _ in range(2)]
+    slant = line * rng.gauss(0, 0.05) / stretch
+    quad = (left + slant, ends[0] - half, left - slant, ends[0] + half,
+            right - slant, ends[1] + half, right + slant, ends[1] - half)  # fmt: skip
+    size = max(4, round(right - left)), max(4, round(2 * half))
+    image = image.transform(size, Image.Transform.QUAD, quad, wear.BILINEAR, fillcolor=255)
+    # CTC needs a column for each character, and one more between twins.
+    columns = len(patch.text) + sum(a == b for a, b in zip(patch.text, patch.text[1:], strict=False)) + 2
+    width = max(round(image.width * stretch * HEIGHT / image.height), round(columns * STRIDE * 1.1))
+    if worn:
+        # A character under about 4 px wide cannot be read by anyone.
+        least = max(9.0, 4.2 * len(patch.text) * HEIGHT / width)
+        stored = min(HEIGHT, max(least, math.exp(rng.uniform(math.log(9), math.log(40)))))
+        small = max(2, round(width * stored / HEIGHT)), round(stored)
+        image = image.resize(small, rng.choice([Image.Resampling.BOX, wear.BILINEAR, wear.BICUBIC]))
+        image = wear.captured(rng, image, min(stored / TALLER, 2.3 * small[0] / len(patch.text)))
+    pixels = np.asarray(image.resize((width, HEIGHT), wear.BICUBIC))
+    return 255 - pixels if rng.random() < 0.01 else pixels
