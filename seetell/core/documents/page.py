@@ -1,0 +1,48 @@
+"""A page of any format, and the limits on what is loaded."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from PIL import Image
+
+from seetell.core.errors import DocumentError
+from seetell.core.text import Line, Unit
+
+MAX_BYTES = 1_000_000_000
+MAX_PIXELS = 250_000_000  # of one page or picture; the largest phone cameras give 200 million
+MAX_PAGES = 2_000
+
+Mode = Literal["L", "RGB"]
+
+
+@dataclass(frozen=True)
+class Page:
+    """A page in the frame that a viewer shows. It holds no pixels, so it is cheap to keep."""
+
+    number: int
+    width: float
+    height: float
+    unit: Unit
+    lines: tuple[Line, ...] | None  # a born-digital page's own text; None when it must be read from pixels
+    draw: Callable[[Mode], Image.Image] = field(repr=False)
+
+    def image(self, mode: Mode = "L") -> Image.Image:
+        """The whole frame, decoded anew. One of its pixels is `self.width / image.width` units."""
+        return self.draw(mode)
+
+
+def check_bytes(count: int) -> None:
+    if count > MAX_BYTES:
+        raise DocumentError("too_many_bytes", f"The file has {count:,} bytes; the limit is {MAX_BYTES:,}.")
+
+
+def check_pixels(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        message = f"An image has {width:,} x {height:,} pixels; the limit is {MAX_PIXELS // 10**6} megapixels."
+        raise DocumentError("too_many_pixels", message)
+
+
+def check_pages(count: int) -> None:
+    if count > MAX_PAGES:
+        raise DocumentError("too_many_pages", f"The file has more pages than the limit of {MAX_PAGES:,}.")
