@@ -55,10 +55,10 @@ class Detector(nn.Module):
         self.from16, self.up8 = nn.Conv2d(64, 48, 1), _conv(48, 48)
         self.from8, self.up4 = nn.Conv2d(48, 24, 1), _conv(24, 32)
         self.cores, self.shapes = nn.Conv2d(32, 4, 1), nn.Conv2d(32, 2, 1)
-        self.survey = nn.Conv2d(48, 5, 1)
+        self.survey = nn.Conv2d(48, 4, 1)
 
     def forward(self, page: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """[batch, 1, h, w] -> cores [batch, 1, h/2, w/2], shapes [batch, 2, h/4, w/4], survey [batch, 5, h/8, w/8]"""
+        """[batch, 1, h, w] -> cores [batch, 1, h/2, w/2], shapes [batch, 2, h/4, w/4], survey [batch, 4, h/8, w/8]"""
         at4 = self.down4(page)
         at8 = self.down8(at4)
         at8 = self.up8(at8 + functional.interpolate(self.from16(self.down16(at8)), scale_factor=2.0))

@@ -1,0 +1,148 @@
+"""From tracks to words."""
+
+import math
+from dataclasses import dataclass
+from itertools import accumulate, groupby
+
+import numpy as np
+from PIL import Image
+
+from seetell.core.geometry import as_polygon
+from seetell.core.text import Word
+from seetell.models.reader.alphabet import ALPHABET, BLANK, CLASSES
+from seetell.models.reader.detection import Track
+from seetell.models.reader.strips import HEIGHT, MARGIN, STRIDE, TALLER, pack
+from seetell.models.runtime import Network
+
+STRIP = 1536  # px in one call of the network, whose maps then stay in the processor's cache
+SPACE = CLASSES[" "]
+
+
+@dataclass(frozen=True)
+class Look:
+    """One way to crop a line."""
+
+    stretch: float = 1.0
+    taller: float = TALLER
+
+
+@dataclass(frozen=True)
+class Decoded:
+    classes: np.ndarray  # of each character
+    places: np.ndarray  # of each character's middle, as a share of the track's length
+    chances: np.ndarray  # that each character is right
+    probabilities: np.ndarray  # [columns, alphabet]
+
+    @property
+    def confidence(self) -> float:
+        return float(self.chances[self.classes != SPACE].prod()) if len(self.classes) else 0.0
+
+
+class Pyramid:
+    """A page, and smaller copies from which large text is cropped without aliasing."""
+
+    def __init__(self, page: Image.Image) -> None:
+        self._levels = {1: page}
+
+    def crop(self, track: Track, look: Look) -> np.ndarray:
+        """The straightened line, [HEIGHT, width]."""
+        height, length = track.height, track.length
+        factor = 1 << max(0, int(math.log2(height / 22)))
+        if factor not in self._levels:
+            self._levels[factor] = self._levels[1].reduce(factor)
+        grown = (track.top - track.bottom) * (look.taller - 1) / 2
+        edges = np.stack([track.top + grown, track.bottom - grown], 1) / factor  # [points, 2, 2]
+        pieces, margin = len(edges) - 1, MARGIN * height / length
+        edges[[0, -1]] += (edges[[0, -1]] - edges[[1, -2]]) * margin * pieces
+        scale = length * HEIGHT * look.stretch / (height * look.taller)
+        xs = [
+            0,
+            *(round(scale * (margin + piece / pieces)) for piece in range(1, pieces)),
+            round(scale * (1 + 2 * margin)),
+        ]
+        level = self._levels[factor]
+        corners = edges.clip(1, np.maximum(1, np.subtract(level.size, 1))).tolist()
+        mesh = [
+            ((xs[i], 0, xs[i + 1], HEIGHT), (*a[0], *a[1], *b[1], *b[0]))
+            for i, (a, b) in enumerate(zip(corners, corners[1:], strict=False))
+        ]
+        sampling = Image.Resampling.BICUBIC if height < 22 else Image.Resampling.BILINEAR
+        pixels = np.asarray(level.transform((max(STRIDE, xs[-1]), HEIGHT), Image.Transform.MESH, mesh, sampling))
+        return 255 - pixels if track.light else pixels
+
+
+def recognise(network: Network, page: Pyramid, wanted: list[tuple[Track, Look]]) -> list[Decoded]:
+    crops = [page.crop(track, look) for track, look in wanted]
+    ends, decoded = list(accumulate(crop.shape[1] for crop in crops)), []
+    for _, group in groupby(range(len(crops)), lambda index: ends[index] // STRIP):
+        indices = list(group)
+        strip, places = pack([crops[index] for index in indices])
+        logits = network(strip=strip)[0][0]
+        probabilities = np.exp(np.maximum(logits - logits.max(1, keepdims=True), -30))
+        probabilities /= probabilities.sum(1, keepdims=True)
+        for index, place in zip(indices, places, strict=True):
+            track = wanted[index][0]
+            decoded.append(_decode(probabilities[place], crops[index].shape[1], MARGIN * track.height / track.length))
+    return decoded
+
+
+def _decode(probabilities: np.ndarray, width: int, margin: float) -> Decoded:
+    """CTC's best path, for a crop `width` px wide with `margin` track lengths at each end."""
+    path = probabilities.argmax(1)
+    starts = np.flatnonzero(np.diff(path, prepend=-1))
+    stops = np.append(starts[1:], len(path))
+    peaks = np.maximum.reduceat(probabilities[np.arange(len(path)), path], starts)
+    kept = path[starts] != BLANK
+    classes, middles, chances = path[starts][kept], (starts + stops)[kept] / 2, peaks[kept]
+    if len(classes):
+        # A character may straddle two columns, and a column that shows none may hide one.
+        columns = np.arange(len(path))
+        nearest = np.searchsorted((middles[1:] + middles[:-1]) / 2, columns + 0.5)
+        own = probabilities[columns, classes[nearest]]
+        strange = (1 - own - probabilities[:, BLANK] - probabilities[:, SPACE] * (classes[nearest] != SPACE)).clip(
+            0, 0.99
+        )
+        whole = np.maximum(chances, np.minimum(1, np.bincount(nearest, own, len(classes))))
+        chances = np.minimum(whole, np.exp(np.bincount(nearest, np.log1p(-strange), len(classes))))
+    return Decoded(classes, middles * STRIDE / width * (1 + 2 * margin) - margin, chances, probabilities)
+
+
+def likelihood(probabilities: np.ndarray, classes: np.ndarray) -> float:
+    """The log chance of a text, over all its alignments (CTC's forward pass)."""
+    states = np.full(2 * len(classes) + 1, BLANK)
+    states[1::2] = classes
+    may_skip = states[2:] != states[:-2]
+    chance = np.zeros(len(states))
+    chance[0] = 1.0
+    for emitted in probabilities[:, states].astype(float):
+        moved = chance.copy()
+        moved[1:] += chance[:-1]
+        moved[2:] += chance[:-2] * may_skip
+        chance = moved * emitted
+    return math.log(chance[-2:].sum() + 1e-300)
+
+
+def words(track: Track, decoded: Decoded) -> list[Word]:
+    text = "".join([ALPHABET[index] for index in decoded.classes])
+    places, spans, start = decoded.places.tolist(), [], 0
+    for word in text.split(" "):
+        if word:
+            spans.append((start, start + len(word)))
+        start += len(word) + 1
+    if not spans:
+        return []
+    half = (places[-1] - places[0]) / (len(text) - 1) / 2 if len(text) > 1 else 0.5
+    shares = np.array([(places[start] - half, places[stop - 1] + half) for start, stop in spans]).clip(0, 1)
+    # The detector's ends are the finer ones, unless something unread lies between them and the text.
+    slack = 0.6 * track.height / track.length
+    shares[0, 0] *= shares[0, 0] > slack
+    shares[-1, 1] = 1 if shares[-1, 1] > 1 - slack else shares[-1, 1]
+    along = np.linspace(0, 1, len(track.top))
+    top, bottom = (
+        np.stack([np.interp(shares, along, axis) for axis in edge.T], -1) for edge in (track.top, track.bottom)
+    )
+    corners = np.concatenate([top, bottom[:, ::-1]], 1)
+    return [
+        Word(text[start:stop], round(float(decoded.chances[start:stop].prod()), 4), as_polygon(polygon))
+        for (start, stop), polygon in zip(spans, corners, strict=True)
+    ]

@@ -1,0 +1,111 @@
+"""How the detector learns."""
+
+import random
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from PIL import Image
+from torch import Tensor, nn
+from torch.nn import functional
+
+from seetell.core.geometry import bounds
+from seetell.datasets import wording
+from seetell.datasets.prose import generate_prose
+from seetell.datasets.sroie import load_sroie
+from seetell.models.reader import scenes
+from seetell.models.reader.network import Detector
+from seetell.models.runtime import locate
+from seetell.models.training import onnx_file
+from seetell.models.training.recipe import Recipe, Request, Schedule
+
+FILE = "detector.onnx"
+PRESETS = {  # views in a batch, and the schedule
+    "compact": (6, Schedule(steps=9_000, rate=4e-3, decay=0.5)),
+    "debug": (2, Schedule(steps=4, rate=4e-3, warmup=1, save_every=2)),
+}
+PAGES = 1200  # generated ones: drawing a page costs far more than a view of it
+
+
+class DetectorRecipe(Recipe):
+    """Data: `sroie` (a split's folder) and `novels` (a folder of text files). Both may be left out."""
+
+    def __init__(self, request: Request) -> None:
+        super().__init__(request)
+        self.views, self.schedule = PRESETS[request.preset]
+        self._drawn: dict[int, scenes.Page] = {}
+
+    @cached_property
+    def real(self) -> dict[bool, list[scenes.Page]]:
+        """Real pages, by whether they are held out."""
+        pages: dict[bool, list[scenes.Page]] = {False: [], True: []}
+        for receipt in load_sroie(self.request.data["sroie"]) if "sroie" in self.request.data else []:
+            boxes = [box for polygon, _ in receipt.lines if (box := bounds(polygon))[3] > box[1] + 4]
+            pages[receipt.held_out].append(scenes.Page(Image.open(receipt.image).convert("L"), scenes.bridged(boxes)))
+        return pages
+
+    def generated(self, number: int) -> scenes.Page:
+        if number not in self._drawn:
+            rng = random.Random(number)
+            document = generate_prose(rng, wording.novel_words(self.request.data["novels"]))
+            boxes = [bounds(line.polygon) for line in document.labelled().pages[0].lines]
+            self._drawn[number] = scenes.Page(document.sheets[0].draw(), boxes)
+        return self._drawn[number]
+
+    def network(self) -> nn.Module:
+        network = Detector()
+        if self.request.init:
+            onnx_file.read(network, locate(self.request.init) / FILE)
+        return network.to(memory_format=torch.channels_last)
+
+    def batch(self, rng: random.Random) -> dict[str, Any]:
+        real = self.real[False]
+        return _views(rng, [
+            rng.choice(real) if real and rng.random() < 0.75 else self.generated(rng.randrange(60))
+            for _ in range(self.views)
+        ])  # fmt: skip
+
+    def loss(self, network: nn.Module, batch: dict[str, Any]) -> Tensor:
+        cores, shapes, survey = (
+            m.float() for m in network(batch["pages"].contiguous(memory_format=torch.channels_last))
+        )
+        core, readable, text, size, light, cos, sin = batch["truth"].split(1, 1)
+        bce, l1 = functional.binary_cross_entropy_with_logits, functional.l1_loss
+
+        def weighted(measure: Any, found: Tensor, truth: Tensor, weight: Tensor) -> Tensor:
+            """The measure's weighted mean, with the truth brought to the found map's coarser grid."""
+            factor = truth.shape[2] // found.shape[2]
+            share = functional.avg_pool2d(weight, factor)
+            truth = functional.avg_pool2d(truth * weight, factor) / share.clamp(min=1e-6)
+            return (measure(found, truth, reduction="none") * share).sum() / (share.sum() + 1)
+
+        return (
+            6 * weighted(bce, cores, core, readable * (1 + text))
+            + 2 * weighted(l1, shapes[:, :1], size, core * readable)
+            + 0.5 * weighted(bce, shapes[:, 1:], light, core * readable)
+            + weighted(bce, survey[:, :1], text, torch.ones_like(text))
+            + 0.5 * weighted(l1, survey[:, 1:2], size, text)
+            + 0.5 * weighted(l1, survey[:, 2:], torch.cat([cos, sin], 1), text)
+        )
+
+    def validate(self, network: nn.Module) -> dict[str, float]:
+        """The overlap of found and true cores."""
+        rng, figures = random.Random(0), {}
+        generated = [self.generated(PAGES + number) for number in range(3 * self.views)]
+        for name, pages in ("real_iou", self.real[True][:40]), ("generated_iou", generated):
+            if pages:
+                batch = _views(rng, pages)
+                found = network(batch["pages"].to(next(network.parameters()).device))[0][:, 0].cpu() > 0
+                true, counted = batch["truth"][:, 0] > 0.5, batch["truth"][:, 1] > 0
+                figures[name] = float((found & true & counted).sum() / ((found | true) & counted).sum().clamp(min=1))
+        return figures
+
+    def export(self, network: nn.Module, folder: Path) -> None:
+        onnx_file.write(network, {"page": torch.zeros(1, 1, 64, 64)}, ["cores", "shapes", "survey"], folder / FILE)
+
+
+def _views(rng: random.Random, pages: list[scenes.Page]) -> dict[str, Tensor]:
+    pictures, truths = zip(*(scenes.view(rng, page) for page in pages), strict=True)
+    return {"pages": torch.from_numpy(np.stack(pictures)), "truth": torch.from_numpy(np.stack(truths))}

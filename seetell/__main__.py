@@ -1,0 +1,5 @@
+"""`python -m seetell`"""
+
+from seetell.cli import main
+
+main()

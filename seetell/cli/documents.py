@@ -1,0 +1,83 @@
+"""The commands that take documents: extract, read and ask."""
+
+import sys
+from collections.abc import Callable, Iterable
+from typing import Annotated, TypeVar
+
+import typer
+
+from seetell.command import with_settings
+from seetell.core.errors import DocumentError
+from seetell.core.result import Answer, Extraction, Failure, Outcome, Reading
+from seetell.settings import Settings
+
+Sources = Annotated[list[str], typer.Argument(metavar="SOURCE...", help="Files, folders, globs or s3:// prefixes.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON result a line.")]
+R = TypeVar("R", bound=Outcome)
+
+
+@with_settings
+def extract(
+    settings: Settings,
+    sources: Sources,
+    as_json: AsJson = False,
+    out: Annotated[str | None, typer.Option(metavar="DEST", help="Run as a Ray Data job, into Parquet here.")] = None,
+) -> None:
+    """Extract fields and line items.
+
+    seetell extract receipt.jpg
+
+    seetell extract s3://invoices/2026/ --out s3://results/2026/
+    """
+    from seetell import Extractor
+
+    emit(results(sources, Extractor(settings).extract, Extraction), as_json)
+
+
+@with_settings
+def read(settings: Settings, sources: Sources, as_json: AsJson = False) -> None:
+    """Read the text, with a polygon for each line and word.
+
+    seetell read scan.pdf --json
+    """
+    from seetell import Extractor
+
+    emit(results(sources, Extractor(settings).read, Reading), as_json)
+
+
+@with_settings
+def ask(settings: Settings, file: str, question: str, as_json: AsJson = False) -> None:
+    """Look a question's answer up on the page.
+
+    seetell ask folio.pdf "What is the room number?"
+    """
+    from seetell import Extractor
+
+    extractor = Extractor(settings)
+    emit(results([file], lambda data, name: extractor.ask(data, question, name), Answer, question=question), as_json)
+
+
+def results(sources: list[str], work: Callable[[bytes, str], R], kind: type[R], **facts: str) -> Iterable[R]:
+    from seetell.core.storage import documents
+
+    for document in documents(sources):
+        try:
+            yield work(document.read(), document.uri)
+        except DocumentError as error:
+            failure = Failure(code=error.code, message=error.message)
+            yield kind.model_validate({"source": document.uri, "status": "failed", "error": failure, **facts})
+
+
+def emit(outcomes: Iterable[Outcome], as_json: bool) -> None:
+    """Print each result as it comes, and end with status 1 if any failed."""
+    failed = False
+    for outcome in outcomes:
+        failed |= outcome.status == "failed"
+        if as_json:
+            sys.stdout.buffer.write(outcome.model_dump_json().encode() + b"\n")
+            sys.stdout.flush()
+        else:
+            from seetell.cli.tables import show
+
+            show(outcome)
+    raise typer.Exit(failed)

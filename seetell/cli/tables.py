@@ -1,0 +1,85 @@
+"""Results for people to read in a terminal. A document's text is never taken as markup or control codes."""
+
+from functools import singledispatch
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from seetell.core.geometry import bounds
+from seetell.core.order import in_rows
+from seetell.core.result import Answer, Extraction, Outcome, Reading, Row, Value
+
+console = Console()
+
+
+def plain(text: str, style: str = "") -> Text:
+    return Text("".join(char if char.isprintable() else " " for char in text), style)
+
+
+def show(outcome: Outcome) -> None:
+    console.print(plain(outcome.source, "bold"))
+    if outcome.error:
+        console.print(plain(f"  failed: {outcome.error.message}", "red"))
+    else:
+        body(outcome)
+    console.print()
+
+
+@singledispatch
+def body(outcome: Outcome) -> None:
+    raise NotImplementedError(type(outcome))
+
+
+@body.register
+def _(result: Extraction) -> None:
+    verdict = ("needs review", "yellow") if result.needs_review else ("no review needed", "green")
+    console.print(Text.assemble(f"  {result.type}, ", verdict))
+    values([*result.fields.items(), *result.custom.items()])
+    _rows(result.items, "item")
+    _rows(result.taxes, "tax")
+    for check in result.checks:
+        if not check.passed:
+            console.print(plain(f"  {check.name}: {check.detail}", "yellow"))
+
+
+@body.register
+def _(result: Reading) -> None:
+    for page in range(1, len(result.pages) + 1):
+        for row in in_rows(line for line in result.lines if line.page == page):
+            console.print(plain("    ".join(line.text for line in row)), soft_wrap=True)
+
+
+@body.register
+def _(result: Answer) -> None:
+    if result.answer:
+        values([("answer", result.answer)])
+    else:
+        console.print("  The answer is not printed on this document.")
+
+
+def values(named: list[tuple[str, Value | None]]) -> None:
+    table = Table("field", "value", "confidence", "page: x, y", box=box.SIMPLE_HEAD)
+    for name, value in named:
+        if value:
+            places = [(region.page, *bounds(region.polygon)) for region in value.regions[:1]]
+            where = "".join(f"{page}: {left:.0f}, {top:.0f}" for page, left, top, _, _ in places)
+            table.add_row(plain(name), _cell(value), f"{value.confidence:.2f}", where)
+    if table.rows:
+        console.print(table)
+
+
+def _rows(rows: list[Row], kind: str) -> None:
+    if rows:
+        columns = [name for name in rows[0] if any(row[name] for row in rows)]
+        table = Table(kind, *columns, box=box.SIMPLE_HEAD)
+        for number, row in enumerate(rows, 1):
+            table.add_row(str(number), *(_cell(row[name]) for name in columns))
+        console.print(table)
+
+
+def _cell(value: Value | None) -> Text:
+    if value is None:
+        return Text()
+    return plain(value.value) if value.value is not None else plain(f"{value.text} (unclear)", "yellow")

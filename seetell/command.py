@@ -1,0 +1,82 @@
+"""What the `seetell` command and the job scripts share: the settings as options, and how they end."""
+
+import functools
+import inspect
+import logging
+import sys
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+
+from seetell.core.errors import UsageError
+from seetell.settings import Settings
+
+TRAIN_EXTRA = {"faker", "matplotlib", "onnx", "openai", "safetensors", "tensorboard", "timm", "torch", "transformers"}
+OPTIONS = {
+    "reader": Annotated[str, typer.Option(help="reader, paddleocr, a folder or a hub id.")],
+    "model": Annotated[str, typer.Option(help="pointer, a folder or a hub id.")],
+    "locale": Annotated[str | None, typer.Option(help="Such as en_US: decides what a document leaves open.")],
+    "review_threshold": Annotated[
+        float, typer.Option(min=0, max=1, help="A total, date, currency, number or IBAN below this needs review.")
+    ],
+}
+FIELD = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME=QUESTION", help="Also look this up, and put the answer under `custom`. May repeat."),
+]
+
+
+def with_settings(command: Callable[..., None]) -> Callable[..., None]:
+    """Replace a command's `settings` parameter by an option for each setting."""
+
+    @functools.wraps(command)
+    def wrapper(field: list[str] | None = None, **arguments: Any) -> None:
+        chosen = {name: arguments.pop(name) for name in OPTIONS}
+        command(settings=Settings(fields=pairs(field, "--field room='room number'"), **chosen), **arguments)
+
+    keyword, defaults = inspect.Parameter.KEYWORD_ONLY, Settings()
+    parameters = [
+        *(p.replace(kind=keyword) for p in inspect.signature(command).parameters.values() if p.name != "settings"),
+        *(inspect.Parameter(n, keyword, default=getattr(defaults, n), annotation=a) for n, a in OPTIONS.items()),
+        inspect.Parameter("field", keyword, default=None, annotation=FIELD),
+    ]
+    wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return wrapper
+
+
+def pairs(given: list[str] | None, example: str) -> dict[str, str]:
+    """A repeated NAME=VALUE option."""
+    found: dict[str, str] = {}
+    for pair in given or []:
+        name, _, value = (part.strip() for part in pair.partition("="))
+        if not name or not value or name in found:
+            raise UsageError(f"{pair!r} needs a name of its own and a value, as in {example}.")
+        found[name] = value
+    return found
+
+
+def run(command: typer.Typer | Callable[..., None]) -> None:
+    """Run an application or a single command. A wrong call ends with its message and status 2."""
+    handler = logging.StreamHandler()
+    logging.getLogger("seetell").addHandler(handler)
+    logging.getLogger("seetell").setLevel(logging.INFO)
+    app = command
+    if not isinstance(app, typer.Typer):
+        app = typer.Typer(add_completion=False)
+        app.command()(command)
+    app.pretty_exceptions_enable = False  # they would print documents' text among the locals
+    try:
+        app()
+    except UsageError as error:
+        _refuse(str(error))
+    except ModuleNotFoundError as error:
+        if error.name not in TRAIN_EXTRA:
+            raise
+        _refuse(f'This needs {error.name}, from the `train` extra: pip install ".[train]" in the checkout.')
+
+
+def _refuse(message: str) -> None:
+    print(f"Error: {message}", file=sys.stderr)
+    sys.exit(2)

@@ -1,0 +1,128 @@
+"""The one path that a document takes: load, read, extract, normalise, check. Every interface calls it."""
+
+import hashlib
+import logging
+import os
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from seetell.core.documents import Page, check_bytes, load_pages
+from seetell.core.errors import DocumentError, UsageError
+from seetell.core.geometry import Transform
+from seetell.core.interpret import check_locale, interpret
+from seetell.core.lookup import field_asked, look_up
+from seetell.core.order import in_reading_order
+from seetell.core.result import Answer, Extraction, Failure, Outcome, PageSize, Reading, Value
+from seetell.core.text import Line, PageText, Word
+from seetell.models.catalogue import Model, PageReader, load_model, load_reader
+from seetell.settings import Settings
+
+log = logging.getLogger(__name__)
+Source = str | os.PathLike[str] | bytes
+OnPage = Callable[[int], None]
+R = TypeVar("R", bound=Outcome)
+
+
+class Extractor:
+    """Reads documents. Make one and keep it: it loads its models once.
+
+    A source is a file's path or its bytes, and `name` is what the result calls it. A document that cannot be
+    read gives a failed result, never an exception. `on_page` is called with each page's number as it starts.
+    """
+
+    def __init__(self, settings: Settings | None = None, **options: Any) -> None:
+        self.settings = Settings(**(settings or Settings()).model_dump() | options)
+        check_locale(self.settings.locale)
+
+    @cached_property
+    def reader(self) -> PageReader:
+        return load_reader(self.settings.reader)
+
+    @cached_property
+    def model(self) -> Model:
+        return load_model(self.settings.model)
+
+    def extract(self, source: Source, name: str | None = None, on_page: OnPage | None = None) -> Extraction:
+        def work(pages: Iterator[Page]) -> dict[str, Any]:
+            texts = list(map(self._text, pages))
+            result = self._extraction(texts)
+            custom = {key: _answer(question, texts, lambda: result) for key, question in self.settings.fields.items()}
+            return result | {"custom": custom}
+
+        return _attempt(Extraction, source, name, on_page, work, model=self.model.name)
+
+    def read(self, source: Source, name: str | None = None, on_page: OnPage | None = None) -> Reading:
+        def work(pages: Iterator[Page]) -> dict[str, Any]:
+            return {"lines": [line for page in pages for line in self._text(page).lines]}
+
+        return _attempt(Reading, source, name, on_page, work, model=self.reader.name)
+
+    def ask(self, source: Source, question: str, name: str | None = None) -> Answer:
+        def work(pages: Iterator[Page]) -> dict[str, Any]:
+            texts = list(map(self._text, pages))
+            return {"answer": _answer(question, texts, lambda: self._extraction(texts))}
+
+        return _attempt(Answer, source, name, None, work, model=self.model.name, question=question)
+
+    def _text(self, page: Page) -> PageText:
+        lines = page.lines
+        if lines is None:
+            image = page.image(self.reader.mode)
+            to_page = Transform.scale(page.width / image.width, page.height / image.height)
+            lines = in_reading_order(Line.of(_moved(words, to_page), page.number) for words in self.reader.read(image))
+        return PageText(page.number, page.width, page.height, page.unit, lines)
+
+    def _extraction(self, pages: list[PageText]) -> dict[str, Any]:
+        return interpret(self.model.find(pages), pages, self.settings.locale, self.settings.review_threshold)
+
+
+def _moved(words: list[Word], transform: Transform) -> list[Word]:
+    polygons = transform([word.polygon for word in words]).round(1).tolist()
+    return [
+        Word(word.text, word.confidence, (tuple(a), tuple(b), tuple(c), tuple(d)))
+        for word, (a, b, c, d) in zip(words, polygons, strict=True)
+    ]
+
+
+def _answer(question: str, pages: list[PageText], extraction: Callable[[], dict[str, Any]]) -> Value | None:
+    field = field_asked(question)
+    return (extraction()["fields"][field] if field else None) or look_up(question, pages)
+
+
+def _attempt(
+    kind: type[R], source: Source, name: str | None, on_page: OnPage | None,
+    work: Callable[[Iterator[Page]], dict[str, Any]], **facts: Any,
+) -> R:  # fmt: skip
+    """The result of `work` on the source's pages, or a failed one that names the cause."""
+    facts["source"] = name or ("<bytes>" if isinstance(source, bytes) else os.fspath(source))
+    sizes: list[PageSize] = []
+
+    def pages(data: bytes) -> Iterator[Page]:
+        for page in load_pages(data):
+            if on_page:
+                on_page(page.number)
+            sizes.append(PageSize(width=page.width, height=page.height, unit=page.unit))
+            yield page
+
+    try:
+        data = source if isinstance(source, bytes) else _file_bytes(Path(source))
+        facts["sha256"] = hashlib.sha256(data).hexdigest()
+        return kind(**work(pages(data)), pages=sizes, **facts)
+    except DocumentError as error:
+        failure = Failure(code=error.code, message=error.message)
+    except UsageError:
+        raise
+    except Exception as error:  # a fault of ours must not cost the other documents
+        log.debug("Unexpected fault", exc_info=True)
+        failure = Failure(code="internal", message=f"seetell failed on this document ({type(error).__name__}).")
+    return kind(status="failed", error=failure, **facts)
+
+
+def _file_bytes(path: Path) -> bytes:
+    try:
+        check_bytes(path.stat().st_size)
+        return path.read_bytes()
+    except OSError as error:
+        raise DocumentError("unreadable", f"The file cannot be opened: {error.strerror}.") from error
