@@ -1,0 +1,114 @@
+"""Getting hold of a Ray, and making sure that a job's output outlives the job."""
+
+import atexit
+import logging
+import os
+import secrets
+import shutil
+import tempfile
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from seetell.core import storage
+from seetell.core.errors import UsageError
+
+LASTING_PLACES = "Use an s3:// prefix, or an absolute path on a file system that every node mounts."
+
+
+def connect(**local_options: Any) -> None:
+    """Join the user's Ray (RAY_ADDRESS, which `ray job submit` sets), or start a private one on loopback.
+
+    `local_options` go to `ray.init` for a private Ray only.
+    """
+    if os.environ.get("RAY_ADDRESS", "local") != "local":
+        import ray
+
+        if not ray.is_initialized():
+            ray.init(logging_level=logging.WARNING)
+        return
+    with private_settings():
+        import ray
+
+        if not ray.is_initialized():
+            ray.init("local", **{"include_dashboard": False, "logging_level": logging.WARNING} | local_options)
+
+
+@contextmanager
+def private_settings() -> Iterator[None]:
+    """Ray nodes started inside this listen on loopback only, want a token, and call nobody."""
+    os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
+    if "RAY_AUTH_TOKEN_PATH" not in os.environ:
+        os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex(32))
+    from ray._private import ray_constants
+
+    ray_constants.ENABLE_RAY_CLUSTER = False  # the variable is read on import, which the caller may have done
+
+    # A head probes cloud metadata addresses unless its home has this file. Links to all else in the real home
+    # keep the user's AWS settings and caches working in the workers.
+    real, home = Path.home(), Path(tempfile.mkdtemp(prefix="seetell-home-"))
+    atexit.register(shutil.rmtree, home, ignore_errors=True)
+    (home / "ray_bootstrap_config.yaml").write_text("{}")
+    for path in real.glob("*"):
+        if not (home / path.name).exists():
+            (home / path.name).symlink_to(path)
+    os.environ["HOME"] = str(home)
+    try:
+        yield
+    finally:
+        os.environ["HOME"] = str(real)
+
+
+def is_temporary(path: str) -> bool:
+    """Whether this lies in Ray's copy of a `--working-dir`, which Ray deletes."""
+    return {"runtime_resources", "working_dir_files"} <= set(Path(path).resolve().parts)
+
+
+def lasting(destination: str) -> str:
+    """The absolute destination, once it is known to be writable, to outlive the job, and to be one for all nodes.
+
+    Call it after `connect`. Before, it makes every check but the last.
+    """
+    if storage.is_s3(destination):
+        destination = destination.rstrip("/")
+    elif "://" not in destination:
+        destination = os.path.abspath(os.path.expanduser(destination))
+        if is_temporary(destination):
+            raise UsageError(
+                f"{destination} is in Ray's temporary working directory, and would vanish. {LASTING_PLACES}"
+            )
+    probe = f"{destination}/.probe-{uuid.uuid4().hex}"
+    with storage.refusing(f"{destination} cannot be written"):
+        storage.write(probe, b"")
+        try:
+            strangers = [] if storage.is_s3(destination) else _nodes_without(probe)
+        finally:
+            storage.delete(probe)
+    if strangers:
+        raise not_shared(destination, ", ".join(strangers))
+    return destination
+
+
+def not_shared(path: str, node: str) -> UsageError:
+    return UsageError(f"{path} is a local path that the node at {node} does not share. {LASTING_PLACES}")
+
+
+def _nodes_without(path: str) -> list[str]:
+    import ray
+    from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+    if not ray.is_initialized():
+        return []
+    here = ray.get_runtime_context().get_node_id()
+    others = [node for node in ray.nodes() if node["Alive"] and node["NodeID"] != here]
+    look = ray.remote(num_cpus=0)(_exists)
+    # Soft, so that a node which dies just now does not fail the job.
+    pinned = [NodeAffinitySchedulingStrategy(node["NodeID"], soft=True) for node in others]
+    seen = ray.get([look.options(scheduling_strategy=strategy).remote(path) for strategy in pinned])
+    return [node["NodeManagerAddress"] for node, sees in zip(others, seen, strict=True) if not sees]
+
+
+def _exists(path: str) -> bool:
+    return os.path.exists(path)

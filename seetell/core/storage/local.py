@@ -1,0 +1,87 @@
+"""Files on a disk. `s3` has the same functions."""
+
+import glob
+import os
+import stat
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+
+from seetell.core.storage.entry import Entry
+
+
+def find(location: str) -> Entry | None:
+    """The file of this very name. Whatever is there and is no folder counts, so that reading it names the fault."""
+    return _entry(location) if os.path.lexists(location) and not os.path.isdir(location) else None
+
+
+def walk(folder: str, above: frozenset[str] = frozenset()) -> Iterator[Entry]:
+    """Everything under a folder, by name. Links are followed, but not round a loop."""
+    real = os.path.realpath(folder)
+    if real in above:
+        return
+    try:
+        names = sorted(os.listdir(folder))
+    except (FileNotFoundError, NotADirectoryError):
+        return
+    except OSError:
+        yield Entry(folder, 0, "")  # reading it reports the cause
+        return
+    for name in names:
+        path = os.path.join(folder, name)
+        try:
+            facts = os.stat(path)
+        except OSError:
+            yield Entry(path, 0, "")
+            continue
+        if stat.S_ISDIR(facts.st_mode):
+            yield from walk(path, above | {real})
+        elif stat.S_ISREG(facts.st_mode):  # a pipe would block its reader for ever
+            yield _described(path, facts)
+
+
+def match(pattern: str) -> Iterator[Entry]:
+    last_folder = None
+    for path in sorted(glob.iglob(pattern, recursive=True), key=lambda path: path.split(os.sep)):
+        if last_folder and path.startswith(last_folder):
+            continue
+        if os.path.isdir(path):
+            last_folder = os.path.join(path, "")
+            yield from walk(path)
+        else:
+            yield _entry(path)
+
+
+def read(location: str, limit: int | None = None) -> bytes:
+    with open(location, "rb") as file:
+        return file.read(limit)
+
+
+def write(location: str, data: bytes) -> None:
+    """All or nothing, even through a power cut."""
+    path = Path(location)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        with draft.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def delete(location: str) -> None:
+    Path(location).unlink(missing_ok=True)
+
+
+def _entry(path: str) -> Entry:
+    try:
+        return _described(path, os.stat(path))
+    except OSError:
+        return Entry(path, 0, "")
+
+
+def _described(path: str, facts: os.stat_result) -> Entry:
+    return Entry(path, facts.st_size, f"{facts.st_size}-{facts.st_mtime_ns}")
