@@ -1,0 +1,179 @@
+import pytest
+
+from seetell.core.errors import UsageError
+from seetell.core.geometry import bounds
+from seetell.core.interpret import check_locale, interpret
+from seetell.core.result import FIELDS, ITEM_COLUMNS, Extraction, Findings
+from tests.core.pages import cite, typed
+
+RECEIPT = """Maple Tools
+Dayton, OH 45402
+04/05/2024  2:32 PM
+Glue           6.49
+Hinge         20.15
+Subtotal      26.64
+Tax 8%         2.13
+TOTAL        $28.77"""
+
+
+def run(text, locale=None, items=(), taxes=(), kind="receipt", confidence=0.99, **fields):
+    pages = [typed(text)]
+
+    def row(texts):
+        return {name: cite(pages, printed, confidence) for name, printed in texts.items()}
+
+    findings = Findings(type=kind, fields=row(fields), items=list(map(row, items)), taxes=list(map(row, taxes)))
+    return Extraction(source="", **interpret(findings, pages, locale, 0.9))
+
+
+def receipt(text=RECEIPT, **changes):
+    fields = {"date": "04/05/2024", "time": "2:32 PM", "subtotal": "26.64", "total": "$28.77"} | changes
+    return run(
+        text, items=[{"amount": "6.49"}, {"amount": "20.15"}], taxes=[{"rate": "8%", "amount": "2.13"}], **fields
+    )
+
+
+def failed(result):
+    return [check.name for check in result.checks if not check.passed]
+
+
+def test_a_sound_receipt_is_normalised_and_needs_no_review():
+    result = receipt()
+    assert (tuple(result.fields), tuple(result.items[0])) == (FIELDS, ITEM_COLUMNS)
+    assert {name: found.value for name, found in result.fields.items() if found} == {
+        "date": "2024-04-05", "time": "14:32", "currency": "USD", "subtotal": "26.64", "tax": "2.13", "total": "28.77",
+    }  # fmt: skip
+    assert bounds(result.fields["currency"].regions[0].polygon) == (130, 140, 140, 156)
+    assert {"items_add_up", "totals_add_up", "tax_matches_rate"} <= {check.name for check in result.checks}
+    assert not failed(result) and not result.needs_review
+
+
+def test_a_total_that_does_not_add_up_is_kept_and_flagged():
+    result = receipt(RECEIPT.replace("28.77", "38.77"), total="$38.77")
+    assert (result.fields["total"].value, failed(result), result.needs_review) == ("38.77", ["totals_add_up"], True)
+
+
+def test_doubt_a_missing_date_and_other_documents_need_review():
+    assert receipt(confidence=0.7).needs_review
+    assert receipt(kind="other").needs_review
+    assert run(RECEIPT, total="$28.77").needs_review
+    assert interpret(Findings(type="receipt"), [], None, 0.9)["needs_review"]
+
+
+@pytest.mark.parametrize(
+    ("clue", "locale", "day"),
+    [
+        ("Dayton,OH45402", "de", "2024-04-05"),
+        ("(937) 555-0142", None, "2024-04-05"),
+        ("Dayton, OH 45402\nReturn by 19/06/2024", None, "2024-05-04"),
+        ("Printed 5 April 2024", "de", "2024-04-05"),
+        ("Bath BA1 1LZ", "en_US", "2024-05-04"),
+        ("Vielen Dank", None, "2024-05-04"),
+        ("JALANSAGU,KUALALUMPUR", None, "2024-05-04"),
+        ("Tel +61 2 5550 1234", None, "2024-05-04"),
+        ("€", None, "2024-05-04"),
+        ("Thank you", "en-US", "2024-04-05"),
+        ("Thank you", "de", "2024-05-04"),
+        ("Thank you", None, None),
+    ],
+)
+def test_date_order_goes_by_own_dates_then_origin_then_locale(clue, locale, day):
+    result = run(f"{clue}\n04/05/2024\nTotal  6.49", locale, date="04/05/2024", total="6.49")
+    assert (result.fields["date"].text, result.fields["date"].value) == ("04/05/2024", day)
+    assert failed(result) == ([] if day else ["date_order_known"])
+
+
+def test_the_vendors_address_outweighs_the_customers():
+    text = "Leeds LS1 4AP\nAustin, TX 78701, USA\n04/05/2024"
+    result = run(text, date="04/05/2024", vendor_address="Leeds LS1 4AP", customer_address="Austin, TX 78701, USA")
+    assert result.fields["date"].value == "2024-05-04"
+
+
+def test_a_short_year_comes_first_only_where_that_is_usual():
+    days = [run(f"{clue}\n18-12-25", date="18-12-25").fields["date"].value for clue in ("Kvitto Stockholm", "Sdn Bhd")]
+    assert days == ["2018-12-25", "2025-12-18"]
+
+
+@pytest.mark.parametrize(
+    ("text", "total", "value", "currency"),
+    [
+        ("Kvitto Uppsala\nSumma kr  1 217,80", "1 217,80", "1217.80", "SEK"),
+        ("Oslo, MVA\nSum  kr 99,-", "99,-", "99", "NOK"),
+        ("Toronto ON M5V 2T6\nTotal  $9.50", "$9.50", "9.50", "CAD"),
+        ("Sydney NSW 2000\nAll prices in USD\nTotal  $9.50", "$9.50", "9.50", "USD"),
+        ("Kapital 25.000 EUR\nTotal CHF  1'217.80", "1'217.80", "1217.80", "CHF"),
+        ("Maju Sdn Bhd\nPrice (RM)\nTotal  9.00", "9.00", "9.00", "MYR"),
+        ("Grand Total Rs.  1,23,450.00", "1,23,450.00", "123450.00", "INR"),
+        ("TOTAL Rp  57.545", "57.545", "57545", "IDR"),
+        ("TOTAL  57.500", "57.500", "57500", None),
+        ("Total KWD  12.500", "12.500", "12.500", "KWD"),
+        ("Dayton, OH 45402\nRM 204\nTRY OUR PIE\nTotal  1,234 R", "1,234", "1234", None),
+        ("TOTAL  1.234", "1.234", None, None),
+    ],
+)
+def test_amounts_and_currency_follow_the_document(text, total, value, currency):
+    result = run(text, total=total)
+    assert result.fields["total"].value == value
+    assert (result.fields["currency"] and result.fields["currency"].value) == currency
+    assert failed(result) == ([] if value else ["decimal_mark_known"])
+
+
+def test_a_bare_dollar_is_a_doubtful_usd_unless_the_locale_has_dollars():
+    guessed, told = (run("Total  $9.50", locale, total="$9.50").fields["currency"] for locale in (None, "en_AU"))
+    assert (guessed.value, told.value) == ("USD", "AUD")
+    assert guessed.confidence < 0.9 < told.confidence
+
+
+def test_three_decimals_in_a_line_follow_its_amount():
+    rows = [("1.000", "25.000", "25,000"), ("0.500", "30.000", "15.000")]
+    items = [dict(zip(("quantity", "unit_price", "amount"), row, strict=True)) for row in rows]
+    result = run("\n".join("  ".join(row) for row in rows), items=items)
+    assert [[item[name].value for name in items[0]] for item in result.items] == [
+        ["1.000", "25000", "25000"],
+        ["0.500", "30000", "15000"],
+    ]
+
+
+def test_a_discount_is_positive_and_the_only_tax_row_takes_the_tax():
+    result = run("-2.00\n8%  1.50", discount="-2.00", tax="1.50", taxes=[{"rate": "8%"}])
+    assert (result.fields["discount"].value, result.taxes[0]["amount"].value) == ("2.00", "1.50")
+
+
+@pytest.mark.parametrize(
+    ("name", "caption", "number", "passed"),
+    [
+        ("iban", "IBAN", "DE89 3704 0044 0532 0130 00", [True]),
+        ("iban", "IBAN", "DE89 3704 0044 0532 0130 01", [False]),
+        ("iban", "IBAN", "DE89 **** **** **** 0130 00", []),
+        ("vendor_tax_id", "USt-IdNr.", "DE 136695976", [True]),
+        ("vendor_tax_id", "USt-IdNr.", "DE 136695977", [False]),
+        ("vendor_tax_id", "ABN:", "83 914 571 674", [False]),
+        ("vendor_tax_id", "Tax no.", "83 914 571 674", []),
+    ],
+)
+def test_checksums_apply_where_the_kind_is_certain(name, caption, number, passed):
+    result = run(f"{caption} {number}", **{name: number})
+    assert [check.passed for check in result.checks if check.name == f"{name}_checksum"] == passed
+
+
+@pytest.mark.parametrize(("second", "failures"), [("A-18", ["one_invoice"]), ("A-17", [])])
+def test_a_file_of_two_invoices_fails_and_a_repeated_header_does_not(second, failures):
+    one, two = [typed("A-17\n10.00")], [typed(f"{second}\n25.00", 2)]
+    fields = {"document_number": cite(one, "A-17"), "total": cite(two, "25.00")}
+    repeats = {"document_number": [cite(two, second)], "total": [cite(one, "10.00")]}
+    result = interpret(Findings(type="invoice", fields=fields, repeats=repeats), one + two, None, 0.9)
+    assert failed(Extraction(source="", **result)) == failures
+
+
+def test_an_unknown_script_is_flagged_unless_it_is_only_a_logo():
+    assert not failed(receipt("\ufffd\ufffd\n" + RECEIPT))
+    for result in receipt("\ufffd" * 40 + "\n" + RECEIPT), receipt("A\ufffd\n" + RECEIPT, vendor_name="A\ufffd"):
+        assert failed(result) == ["script_known"]
+        assert "--reader paddleocr" in result.checks[-1].detail
+
+
+def test_locales_are_validated():
+    assert [check_locale(name) for name in ("en_US", "en-us", "de", None)] == ["en_US", "en_US", "de", None]
+    for name in "", "xx", "german", "../en":
+        with pytest.raises(UsageError, match="en_US"):
+            check_locale(name)
