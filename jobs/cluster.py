@@ -5,6 +5,7 @@ import logging
 import os
 import secrets
 import shutil
+import sys
 import tempfile
 import uuid
 from collections.abc import Iterator
@@ -66,49 +67,42 @@ def is_temporary(path: str) -> bool:
     return {"runtime_resources", "working_dir_files"} <= set(Path(path).resolve().parts)
 
 
+def absolute(place: str) -> str:
+    return place.rstrip("/") if "://" in place else os.path.abspath(os.path.expanduser(place))
+
+
 def lasting(destination: str) -> str:
     """The absolute destination, once it is known to be writable, to outlive the job, and to be one for all nodes.
 
     Call it after `connect`. Before, it makes every check but the last.
     """
-    if storage.is_s3(destination):
-        destination = destination.rstrip("/")
-    elif "://" not in destination:
-        destination = os.path.abspath(os.path.expanduser(destination))
-        if is_temporary(destination):
-            raise UsageError(
-                f"{destination} is in Ray's temporary working directory, and would vanish. {LASTING_PLACES}"
-            )
+    destination = absolute(destination)
+    if is_temporary(destination):
+        raise UsageError(f"{destination} is in Ray's temporary working directory, and would vanish. {LASTING_PLACES}")
     probe = f"{destination}/.probe-{uuid.uuid4().hex}"
     with storage.refusing(f"{destination} cannot be written"):
         storage.write(probe, b"")
         try:
-            strangers = [] if storage.is_s3(destination) else _nodes_without(probe)
+            check_shared(destination, probe)
         finally:
             storage.delete(probe)
-    if strangers:
-        raise not_shared(destination, ", ".join(strangers))
     return destination
 
 
-def not_shared(path: str, node: str) -> UsageError:
-    return UsageError(f"{path} is a local path that the node at {node} does not share. {LASTING_PLACES}")
-
-
-def _nodes_without(path: str) -> list[str]:
-    import ray
+def check_shared(place: str, witness: str) -> None:
+    """Refuse a local place unless every node sees `witness`, a file in it."""
+    ray = sys.modules.get("ray")
+    if storage.is_s3(place) or not ray or not ray.is_initialized():
+        return
     from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-    if not ray.is_initialized():
-        return []
     here = ray.get_runtime_context().get_node_id()
     others = [node for node in ray.nodes() if node["Alive"] and node["NodeID"] != here]
-    look = ray.remote(num_cpus=0)(_exists)
+    look = ray.remote(num_cpus=0)(lambda: os.path.exists(witness))
     # Soft, so that a node which dies just now does not fail the job.
     pinned = [NodeAffinitySchedulingStrategy(node["NodeID"], soft=True) for node in others]
-    seen = ray.get([look.options(scheduling_strategy=strategy).remote(path) for strategy in pinned])
-    return [node["NodeManagerAddress"] for node, sees in zip(others, seen, strict=True) if not sees]
-
-
-def _exists(path: str) -> bool:
-    return os.path.exists(path)
+    seen = ray.get([look.options(scheduling_strategy=strategy).remote() for strategy in pinned])
+    for node, sees in zip(others, seen, strict=True):
+        if not sees:
+            address = node["NodeManagerAddress"]
+            raise UsageError(f"{place} is a local path that the node at {address} does not share. {LASTING_PLACES}")

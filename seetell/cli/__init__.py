@@ -2,7 +2,7 @@
 
 import typer
 
-from seetell.cli import documents
+from seetell.cli import documents, export
 from seetell.command import run
 
 app = typer.Typer(
@@ -10,7 +10,7 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
 )
-for command in documents.extract, documents.read, documents.ask:
+for command in documents.extract, documents.read, documents.ask, export.export:
     app.command()(command)
 
 

@@ -31,6 +31,10 @@ def extract(
     """
     from seetell import Extractor
 
+    if out is not None:
+        from seetell.jobs.bulk.terminal import run_aloud
+
+        return run_aloud("extract", sources, out, settings, as_json)
     emit(results(sources, Extractor(settings).extract, Extraction), as_json)
 
 

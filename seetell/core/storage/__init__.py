@@ -1,6 +1,6 @@
 """Where documents and results lie: on a disk or under s3://, behind the same few functions.
 
-`find`, `walk`, `read`, `write` and `delete` raise an `OSError` whose `strerror` names the cause.
+`find`, `starting`, `read`, `write` and `delete` raise an `OSError` whose `strerror` names the cause.
 """
 
 import itertools
@@ -89,7 +89,7 @@ def _files(source: str) -> Iterator[Document]:
         if entry := find(source):
             yield Document(*entry)
             return
-        entries, root = walk(source), len(source)
+        entries, root = _backend(source).walk(source), len(source)
         first = list(itertools.islice(entries, 1))
         if not first and not os.path.isdir(source):
             if wildcard := re.search(r"[*?\[]", source):
@@ -129,12 +129,12 @@ def find(location: str) -> Entry | None:
     return _backend(location).find(location)
 
 
-def walk(folder: str) -> Iterator[Entry]:
-    return _backend(folder).walk(folder)
+def starting(prefix: str) -> Iterator[Entry]:
+    return _backend(prefix).starting(prefix)
 
 
-def read(location: str, limit: int | None = None) -> bytes:
-    return _backend(location).read(location, limit)
+def read(location: str, limit: int | None = None, start: int = 0) -> bytes:
+    return _backend(location).read(location, limit, start)
 
 
 def write(location: str, data: bytes) -> None:

@@ -40,6 +40,11 @@ def walk(folder: str, above: frozenset[str] = frozenset()) -> Iterator[Entry]:
             yield _described(path, facts)
 
 
+def starting(prefix: str) -> Iterator[Entry]:
+    """The files whose location starts so."""
+    return match(glob.escape(prefix) + "*")
+
+
 def match(pattern: str) -> Iterator[Entry]:
     last_folder = None
     for path in sorted(glob.iglob(pattern, recursive=True), key=lambda path: path.split(os.sep)):
@@ -52,8 +57,10 @@ def match(pattern: str) -> Iterator[Entry]:
             yield _entry(path)
 
 
-def read(location: str, limit: int | None = None) -> bytes:
+def read(location: str, limit: int | None = None, start: int = 0) -> bytes:
     with open(location, "rb") as file:
+        if start:  # a pipe cannot seek
+            file.seek(start)
         return file.read(limit)
 
 

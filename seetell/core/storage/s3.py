@@ -29,22 +29,35 @@ def find(location: str) -> Entry | None:
     """The object of this very name."""
     if not _split(location)[1] or location.endswith("/"):
         return None
-    first = next(_listed(location, page_size=1), None)  # unlike HEAD, a listing says why it is refused
+    first = next(starting(location, page_size=1), None)  # unlike HEAD, a listing says why it is refused
     return first if first and first.location == location else None
 
 
 def walk(folder: str) -> Iterator[Entry]:
-    """Everything under a prefix, by key, a page at a time."""
-    return _listed(folder if folder.endswith("/") else folder + "/")
+    return starting(folder if folder.endswith("/") else folder + "/")
+
+
+def starting(prefix: str, page_size: int = 1000) -> Iterator[Entry]:
+    """The objects whose location starts so, by key, a page at a time."""
+    bucket, start = _split(prefix)
+    onward: dict[str, str] = {}
+    while True:
+        page = _request("list_objects_v2", prefix, Prefix=start, MaxKeys=page_size, **onward)
+        for item in page.get("Contents", []):
+            version = item.get("ETag", "").strip('"') or f"{item['Size']}-{item['LastModified'].timestamp()}"
+            yield Entry(f"s3://{bucket}/{item['Key']}", item["Size"], version)
+        if not page.get("IsTruncated"):
+            return
+        onward = {"ContinuationToken": page["NextContinuationToken"]}
 
 
 def match(pattern: str) -> Iterator[Entry]:
     matches = re.compile(glob_translate(pattern) + "|" + glob_translate(pattern.rstrip("/") + "/**")).match
-    return (entry for entry in _listed(re.split(r"[*?\[]", pattern)[0]) if matches(entry.location))
+    return (entry for entry in starting(re.split(r"[*?\[]", pattern)[0]) if matches(entry.location))
 
 
-def read(location: str, limit: int | None = None) -> bytes:
-    span = {"Range": f"bytes=0-{limit - 1}"} if limit else {}
+def read(location: str, limit: int | None = None, start: int = 0) -> bytes:
+    span = {"Range": f"bytes={start}-{start + limit - 1 if limit else ''}"} if limit or start else {}
     return _request("get_object", location, Key=_split(location)[1], **span)["Body"]
 
 
@@ -59,19 +72,6 @@ def delete(location: str) -> None:
 def _split(location: str) -> tuple[str, str]:
     bucket, _, key = location.removeprefix("s3://").partition("/")
     return bucket, key
-
-
-def _listed(prefix: str, page_size: int = 1000) -> Iterator[Entry]:
-    bucket, start = _split(prefix)
-    onward: dict[str, str] = {}
-    while True:
-        page = _request("list_objects_v2", prefix, Prefix=start, MaxKeys=page_size, **onward)
-        for item in page.get("Contents", []):
-            version = item.get("ETag", "").strip('"') or f"{item['Size']}-{item['LastModified'].timestamp()}"
-            yield Entry(f"s3://{bucket}/{item['Key']}", item["Size"], version)
-        if not page.get("IsTruncated"):
-            return
-        onward = {"ContinuationToken": page["NextContinuationToken"]}
 
 
 class _Connection:
@@ -98,19 +98,22 @@ _connection = functools.cache(_Connection)
 
 
 def _request(operation: str, location: str, **arguments: Any) -> dict[str, Any]:
-    """One request, repeated while its fault may pass. It raises an `OSError` whose `strerror` names the cause."""
+    """One request, repeated while its fault may pass. One that never passes is a `ConnectionError`."""
     bucket, attempt = _split(location)[0], 0
     while True:
         try:
             return _connection().send(operation, {"Bucket": bucket, **arguments})
         except boto.ClientError as error:
             status, code = error.response["ResponseMetadata"]["HTTPStatusCode"], error.response["Error"].get("Code")
-            if attempt == len(WAITS) or not (status >= 500 or status == 429 or code in PASSING_CODES):
-                raise _refusal(code, error.response["Error"].get("Message"), bucket) from error
+            answer = f"S3 answered {code} ({(error.response['Error'].get('Message') or 'no reason').rstrip('.')})"
+            if not (status >= 500 or status == 429 or code in PASSING_CODES):
+                raise _refusal(code, answer, bucket) from error
+            if attempt == len(WAITS):
+                raise ConnectionError(errno.EIO, answer) from error
         except NETWORK_FAULTS as error:
             if attempt >= (len(WAITS) if _connection().answered else QUICK_ATTEMPTS - 1):
                 server = _connection().client.meta.endpoint_url
-                raise OSError(errno.EIO, f"S3 at {server} does not answer ({type(error).__name__})") from error
+                raise ConnectionError(errno.EIO, f"S3 at {server} does not answer ({type(error).__name__})") from error
         except boto.NoCredentialsError as error:
             advice = "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, or give the machine a role"
             raise OSError(errno.EACCES, f"no AWS credentials were found; {advice}") from error
@@ -122,9 +125,9 @@ def _request(operation: str, location: str, **arguments: Any) -> dict[str, Any]:
         attempt += 1
 
 
-def _refusal(code: str | None, message: str | None, bucket: str) -> OSError:
+def _refusal(code: str | None, answer: str, bucket: str) -> OSError:
     if code == "NoSuchKey":
         return OSError(errno.ENOENT, "there is no such object")
     if code == "NoSuchBucket":
         return OSError(errno.ENXIO, f"the bucket {bucket!r} does not exist")
-    return OSError(errno.EIO, f"S3 answered {code} ({(message or 'no reason given').rstrip('.')})")
+    return OSError(errno.EIO, answer)

@@ -1,0 +1,58 @@
+"""A bulk job as a command: its options, its progress, its summary and its exit status."""
+
+import logging
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Annotated
+
+import typer
+from rich import progress
+from rich.console import Console
+
+from seetell.jobs.bulk.job import PAGE_TIMEOUT, run
+from seetell.jobs.bulk.summary import Summary
+from seetell.settings import Settings
+
+log = logging.getLogger(__name__)
+LOG_EVERY = 10  # seconds
+Sources = Annotated[list[str], typer.Argument(metavar="SOURCE...", help="Files, folders, globs or s3:// prefixes.")]
+Out = Annotated[str, typer.Option(metavar="DEST", help="A folder or an s3:// prefix, for the Parquet files.")]
+PageTimeout = Annotated[float, typer.Option(min=1, help="Seconds on one page after which its document fails.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")]
+
+
+def run_aloud(
+    task: str, sources: list[str], out: str, settings: Settings, as_json: bool, page_timeout: float = PAGE_TIMEOUT
+) -> None:
+    with _bar() if sys.stderr.isatty() else _log_lines() as show:
+        summary = run(sources, out, settings, task, page_timeout, show)
+    print(summary.model_dump_json() if as_json else f"{summary}. The results are in {out}", flush=True)
+    raise typer.Exit(1 if summary.failed else 0)
+
+
+@contextmanager
+def _bar() -> Iterator[Callable[[Summary], None]]:
+    columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn(), "{task.description}"
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=2) as bar:
+        line = bar.add_task("starting", total=None)
+
+        def show(summary: Summary) -> None:
+            facts = f"{summary.failed:,} failed, {summary.pages_per_second:,.1f} pages a second"
+            bar.update(line, completed=summary.settled, total=summary.listed or None, description=facts)
+
+        yield show
+
+
+@contextmanager
+def _log_lines() -> Iterator[Callable[[Summary], None]]:
+    due = time.monotonic()
+
+    def show(summary: Summary) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + LOG_EVERY
+            log.info("%s of %s files: %s", f"{summary.settled:,}", f"{summary.listed:,}", summary)
+
+    yield show

@@ -1,0 +1,17 @@
+"""ray job submit -- python jobs/extract.py s3://invoices/ --out s3://results/"""
+
+from seetell.command import run, with_settings
+from seetell.jobs.bulk.terminal import PAGE_TIMEOUT, AsJson, Out, PageTimeout, Sources, run_aloud
+from seetell.settings import Settings
+
+
+@with_settings
+def extract(
+    settings: Settings, sources: Sources, out: Out, page_timeout: PageTimeout = PAGE_TIMEOUT, as_json: AsJson = False
+) -> None:
+    """Extract fields and line items into Parquet. Run it again to finish it, or to add what is new."""
+    run_aloud("extract", sources, out, settings, as_json, page_timeout)
+
+
+if __name__ == "__main__":
+    run(extract)
