@@ -51,7 +51,9 @@ class Sums:
     @cached_property
     def unit(self) -> Decimal:
         """The last printed digit: a cent, or 1 in a document with no decimals."""
-        printed = [getattr(self, name) for name in AMOUNT_FIELDS] + [row.amount for row in (*self.items, *self.taxes)]
+        printed = (
+            [getattr(self, name) for name in AMOUNT_FIELDS] + self.item_amounts + [tax.amount for tax in self.taxes]
+        )
         is_whole = all(amount.as_tuple().exponent == 0 for amount in printed if amount is not None)
         return Decimal(1 if is_whole else "0.01")
 
@@ -114,7 +116,7 @@ def change_matches(sums: Sums) -> bool | None:
     owed = _with({abs(sums.total)}, [_size(sums.tip)], [_size(sums.rounding), -_size(sums.rounding)])
     if any(sums.rounds_to(amount, kept) for amount in (owed | {sums.amount_due} if sums.amount_due else owed)):
         return True
-    return None if not sums.change and kept < abs(sums.total) else False  # the rest was paid some other way
+    return None if abs(sums.amount_paid) < abs(sums.total) else False  # it is one of several payments
 
 
 IDENTITIES: dict[str, Callable[[Sums], bool | None]] = {

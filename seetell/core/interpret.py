@@ -9,7 +9,7 @@ from seetell.core.arithmetic import Item, Sums, Tax
 from seetell.core.checks import check_identifiers, check_one_invoice, check_script, check_sums
 from seetell.core.result import AMOUNT_FIELDS, FIELDS, ITEM_COLUMNS, TAX_COLUMNS, Check, Findings, Row, Value
 from seetell.core.text import PageText
-from seetell.core.values.amounts import parse_amount, parse_quantity, parse_rate
+from seetell.core.values.amounts import last_mark, parse_amount, parse_quantity, parse_rate
 from seetell.core.values.conventions import Conventions
 from seetell.core.values.currencies import find_currency, name_currency
 from seetell.core.values.dates import parse_time, read_date
@@ -85,7 +85,7 @@ class _Document:
         if quantity and price and amount:
             counts = [_number(quantity), *(parse_quantity(quantity.text, mark) for mark in ".,")]
             prices = [_number(price), *(parse_amount(price.text, mark) for mark in ".,")]
-            for count, each in product(counts, prices):
+            for each, count in product(prices, counts):
                 if count and each and Decimal("0.5") < abs(count * each / amount) < 2:
                     quantity.value, price.value = _text(count), _text(each)
                     break
@@ -98,7 +98,7 @@ class _Document:
         elif name in ("date", "due_date"):
             value, factor = self._date(text)
         elif name == "quantity":  # `1.000` of something priced in whole thousands is one, not a thousand
-            value = _text(parse_quantity(text, self.mark or "."))
+            value = _text(parse_quantity(text, self.mark or last_mark(text)[0]))
         elif name in ("rate", "tax_rate"):
             value = _text(parse_rate(text))
         elif name == "time":

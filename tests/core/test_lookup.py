@@ -87,3 +87,9 @@ def test_an_answer_points_at_its_own_characters_on_its_own_page():
 )
 def test_only_a_plain_question_names_a_standard_field(question, field):
     assert field_asked(question) == field
+
+
+def test_an_empty_column_does_not_answer_with_the_next_header():
+    page = typed("Salesperson   Ship via   Due date\n              Courier\nKundennr. 17\nPeriod: 1 May – 31 May")
+    answers = [look_up(question, [page]) for question in ("salesperson", "ship via", "Kundennummer", "period")]
+    assert [found and found.text for found in answers] == [None, "Courier", "17", "1 May – 31 May"]

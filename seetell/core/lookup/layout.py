@@ -38,9 +38,9 @@ class Layout:
     def box(self, span: Span) -> Box:
         return bounds(self.frame(span.line.part(span.start, span.end)[0]).tolist())
 
-    def row(self, index: int) -> list[int]:
+    def row(self, index: int, reach: float = 0.6) -> list[int]:
         """The lines level with one, itself included, from left to right."""
-        level = np.abs(self.middles - self.middles[index]) < 0.6 * np.maximum(self.heights, self.heights[index])
+        level = np.abs(self.middles - self.middles[index]) < reach * np.maximum(self.heights, self.heights[index])
         return sorted(np.flatnonzero(level).tolist(), key=self.lefts.__getitem__)
 
     def right_of(self, index: int) -> int | None:

@@ -7,7 +7,7 @@ from seetell.core.lookup.layout import Candidate, Layout, Span
 from seetell.core.lookup.terms import Question, Term, content, terms_of, words_of
 
 COLON = re.compile(r"(?<!\d):(?!//)|:(?!\d)(?!//)")  # not that of a time or a web address
-DIVIDER = re.compile(r" [|·•/–—] |; ")  # between pairs on one line
+DIVIDER = re.compile(r" [|·•] |; | [-/–—] (?=[^\d:]+:)")  # between pairs on one line
 LEAD = re.compile(r"(?:[\s:#=°º)]|\.(?!\d)|[-–_]+(?=[\s_-]))*")  # between a caption and its value
 DIGIT = re.compile(r"\d")
 MAX_CAPTION = 8  # terms
@@ -56,9 +56,9 @@ def _starts_cleanly(text: str, terms: Sequence[Term], first: int) -> float:
     if first == 0:
         return 1.0
     before = text[: terms[first].start]
-    if before[-1].isalnum() or terms[first].start == terms[first - 1].start:
+    if terms[first].start == terms[first - 1].start or before[-1].isalnum():
         return 0.0
-    if DIVIDER.search(before[-3:]) or re.search(r"\d\S* $|[,(] ?$", before):
+    if re.search(r"(\d\S* | [-|·•/–—] |[,;(] ?)$", before):
         return 0.97
     return 0.85 if re.search(r": ?[^:\s][^:]* $", before) and terms[first].word != "number" else 0.0
 
@@ -104,6 +104,10 @@ def _nearby(layout: Layout, index: int, has_colon: bool) -> Iterator[Candidate]:
     right, below = layout.right_of(index), layout.below(index)
     if right is not None and not layout.lines[right].text.strip(":. "):  # colons set in a column of their own
         right, has_colon = layout.right_of(right), True
+    if not has_colon and _is_header([layout.lines[i].text for i in layout.row(index)]):
+        right = None  # the next header is no answer, even where this column is empty
+    if below is not None and len(row := layout.row(below)) > len(layout.row(index)) + 1:
+        below = None if _is_header([layout.lines[i].text for i in row]) else below  # a table starts there
     texts = {i: layout.lines[i].text for i in (right, below) if i is not None}
     fits = {i: 0.9 + 0.05 * bool(DIGIT.search(text)) for i, text in texts.items() if not _is_caption(text)}
     if right in fits and below in fits and right is not None and below is not None:
@@ -125,8 +129,11 @@ def _reads_down(layout: Layout, index: int, right: int, below: int, has_colon: b
         return bool(DIGIT.search(under)) and gap > 8 and not is_level
     if DIGIT.search(under) or has_colon:  # in a column of captions, the next would have a colon too
         return True
-    row = [layout.lines[i].text for i in layout.row(index)]
-    return layout.right_of(below) is None or (len(row) > 2 and not any(map(DIGIT.search, row)))
+    return layout.right_of(below) is None
+
+
+def _is_header(row: Sequence[str]) -> bool:
+    return len(row) > 2 and not any(map(DIGIT.search, row)) and (len(row) > 4 or sum(map(_is_caption, row)) > 0)
 
 
 def _suits(question: Question, answer: str) -> float:

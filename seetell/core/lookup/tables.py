@@ -13,7 +13,12 @@ def cell_answers(question: Question, layout: Layout) -> Iterator[Candidate]:
         if words := {word for word in question.words for term in terms if is_same(word, term)}:
             named.append((index, words, sum(map(question.has, terms)) / len(terms)))
     asked = set(question.words)
+    whole = {index: words for index, words, share in named if share == 1}
     for header, column_words, header_share in named:
+        if (under := layout.below(header)) in whole and len(layout.row(under)) < len(layout.row(header)):
+            column_words = column_words | whole[under]  # a header on two lines
+        if "price" in column_words:  # a column of prices is one of unit prices
+            column_words = column_words | {"unit"}
         if header_share < 0.5 or len(header_row := layout.row(header)) < 2 or not asked - column_words:
             continue
         if any(character.isdigit() for character in layout.lines[header].text) and header_share < 1:
@@ -33,7 +38,9 @@ def _cell(layout: Layout, header: int, header_row: list[int], named: int) -> Spa
 
     if named in header_row or nearest(layout.lefts[named], layout.rights[named]) == header:
         return None
-    for index in layout.row(named):
+    # A row's figures may be centred on a description of two lines.
+    row = layout.row(named)
+    for index in row if len(row) > 1 else layout.row(named, reach=1.1):
         line = layout.lines[index]
         left, right = layout.lefts[index], layout.rights[index]
         spanned = [i for i in header_row if min(right, layout.rights[i]) > max(left, layout.lefts[i])]

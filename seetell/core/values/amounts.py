@@ -65,7 +65,7 @@ def mark_of_amounts(texts: Iterable[str]) -> str | None:
     sizes, grouped = [], set()
     for text in texts:
         mark, digits = last_mark(text)
-        if mark and (size := abs(parse_amount(text) or 0)):
+        if mark and (size := abs(parse_amount(text) or Decimal(0))):
             if digits == 3:
                 triples[mark] += 1
                 grouped.add(size)

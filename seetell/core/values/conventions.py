@@ -35,6 +35,11 @@ class Conventions:
         ranked = rank_countries(self.text, "\n".join(vendor), "\n".join(elsewhere))
         return [(table("countries")[code], score) for code, score in ranked if score >= CLUE]
 
+    def is_local(self, codes: Sequence[str]) -> bool:
+        """Whether one of the currencies is that of the likeliest country, or of the locale."""
+        local = [country["currency"] for country, score in self.countries if score > self.countries[0][1] - 0.05]
+        return not {*local, *(self.locale.currencies if self.locale else ())}.isdisjoint(codes)
+
     def currency_among(self, codes: Sequence[str]) -> str | None:
         """Which of the currencies that share a sign is this document's."""
         best = self.countries[0][1] if self.countries else 0
@@ -74,7 +79,9 @@ class Conventions:
             return printed.certain, 1.0
         if printed.certain:  # `18-12-25`: only a habit of putting the year first changes its meaning
             order = self._usual_order()[0]
-            return readings["YMD"] if order == "YMD" and printed.separator != "." else printed.certain, 1.0
+            if order == "YMD" and printed.separator != ".":
+                return readings["YMD"], 1.0
+            return printed.certain, GUESS if not order and self.countries and "order" not in self.countries[0][0] else 1
         order, factor = order_shown(printed, self.lines), 1.0
         if not order:
             order, factor = self._usual_order()

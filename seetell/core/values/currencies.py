@@ -34,7 +34,7 @@ def find_currency(amounts: Sequence[Value], pages: Sequence[PageText], conventio
         if beside := [pair for pair in near if pair[0] < math.inf]:
             return _value(min(beside, key=lambda pair: pair[0])[1], signs, conventions, 1.0)
     # Away from the amounts, `RM` may be a room and `Rs` someone's initials.
-    signs = [s for s in signs if not s.text.isalpha() or len(s.text) > 2 or conventions.currency_among(_codes(s.text))]
+    signs = [s for s in signs if not s.text.isalpha() or len(s.text) > 2 or conventions.is_local(_codes(s.text))]
     counts = Counter(_codes(sign.text) for sign in signs)
     return _value(max(signs, key=lambda sign: counts[_codes(sign.text)]), signs, conventions, FAR) if signs else None
 
@@ -65,7 +65,7 @@ def _signs(line: Line, conventions: Conventions) -> Iterator[Sign]:
             text, start = "$", start + text.index("$")
         if not (codes := _codes(text)):
             continue
-        if text.upper() in table("currencies")["doubtful"].split() and not conventions.currency_among(codes):
+        if text.upper() in table("currencies")["doubtful"].split() and not conventions.is_local(codes):
             continue
         is_prefix = len(text) <= 2 and text.isalpha() and re.match(r"\d{7}|\d\d \w{4} ", line.text[found.end() :])
         if not is_prefix and not (len(text) > 3 and line.text[found.end() : found.end() + 2].strip().isalpha()):
@@ -97,9 +97,7 @@ def _value(sign: Sign, signs: Sequence[Sign], conventions: Conventions, factor: 
     codes = _codes(sign.text)
     code, certainty = _resolve(codes, conventions)
     polygon, confidence = sign.line.part(sign.start, sign.start + len(sign.text))
-    if confidence < CONFIRMED and (
-        sum(_codes(s.text) == codes for s in signs) > 1 or conventions.currency_among(codes)
-    ):
+    if confidence < CONFIRMED and (sum(_codes(s.text) == codes for s in signs) > 1 or conventions.is_local(codes)):
         confidence = CONFIRMED
     region = Region(page=sign.line.page, polygon=polygon)
     return Value(text=sign.text, value=code, confidence=confidence * certainty * factor, regions=[region])
