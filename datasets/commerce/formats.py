@@ -124,11 +124,13 @@ def choose_formatter(rng: random.Random, market: Market, formal: bool = False) -
     marks, sign = expand(rng, market.marks), expand(rng, market.signs)
     if formal and len(marks) == 1:
         marks = expand(rng, market.marks)
+    if not formal and rng.random() < 0.5:
+        sign = market.signs.partition("|")[0]
     first = rng.random() < market.sign_first
     if len(sign) == 3 and sign.isalpha():
         spaced = rng.random() < 0.93
     else:
-        spaced = rng.random() < (0.15 if first and len(sign) == 1 and market.language == "en" else 0.6)
+        spaced = rng.random() < (0.1 if first and len(sign) == 1 and market.language == "en" else 0.6)
     if rng.random() < (0.4 if formal else 0.17 if market.language in ("en", "id") else 0.04):
         date_form = expand(rng, forms["named"].get(market.date_order if market.language == "en" else market.language))
     elif rng.random() < (0.4 if market.country in ("PL", "PT", "CA", "ZA") else 0.04):

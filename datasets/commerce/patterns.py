@@ -48,12 +48,15 @@ def expand(rng: random.Random, pattern: str, resolve: Callable[[str], str] | Non
 
     def spell(part: Choice | str) -> str:
         if not isinstance(part, str):
-            return "".join(map(spell, rng.choice(part)))
+            run = part[int(rng.random() * len(part))]
+            return spell(run[0]) if len(run) == 1 else "".join(map(spell, run))
+        if part[0] not in "[<":
+            return part
         if part[0] == "[" and len(part) > 1:
-            return "".join(rng.choice(MASKS[char]) if char in MASKS else char for char in part[1:-1])
+            return "".join([(marks := MASKS.get(char, char))[int(rng.random() * len(marks))] for char in part[1:-1]])
         if part == "<word>":
             return invent_word(rng)
-        return resolve(part[1:-1]) if resolve and part[0] == "<" and len(part) > 1 else part
+        return resolve(part[1:-1]) if resolve and len(part) > 1 else part
 
     return spell(_parse(pattern))
 

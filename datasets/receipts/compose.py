@@ -2,6 +2,7 @@
 
 import random
 from decimal import Decimal
+from itertools import takewhile
 
 from seetell.datasets.commerce.sale import money
 from seetell.datasets.receipts.head import (
@@ -16,8 +17,10 @@ from seetell.datasets.receipts.items import choose_layout, print_items
 from seetell.datasets.receipts.purchase import make_purchase
 from seetell.datasets.receipts.roll import Roll
 from seetell.datasets.receipts.till import Till
-from seetell.datasets.receipts.totals import Ladder, count_line, print_tax_table, sums, tenders
+from seetell.datasets.receipts.totals import Ladder, count_line, print_tax_table, slip_sums, sums, tenders
 from seetell.datasets.sheet import Generated
+
+TORN_BEFORE_TOTAL = 0.02
 
 
 def generate_receipt(rng: random.Random, locale: str | None = None) -> Generated:
@@ -37,9 +40,14 @@ def generate_receipt(rng: random.Random, locale: str | None = None) -> Generated
         _print_head(till, top)
     torn_at = rng.uniform(0.3, 1) * roll.y if till.chance(0.04) else 0
     roll.divide()
-    edge = print_items(till, layout)
-    if not till.chance(0.015):
-        _print_payment(till, edge, masked)
+    if not masked and till.usually("slip_only"):
+        _print_slip_alone(till)
+        _print_foot(till, foot)
+    elif till.chance(TORN_BEFORE_TOTAL):
+        ladder = Ladder(till, print_items(till, layout))
+        ladder.print_all(list(takewhile(lambda rung: rung.name != "total", sums(ladder, False)[0]))[: rng.randrange(3)])
+    else:
+        _print_payment(till, print_items(till, layout), masked)
         if masked or till.chance(0.08):
             roll.feed(rng.uniform(0, 6) * masked)
         else:
@@ -86,18 +94,12 @@ def _print_payment(till: Till, edge: float, masked: bool) -> None:
     if count_place == "first":
         till.show(count_line(till))
     elif count_place == "side":
-        ladder.side = count_line(till).split("\t")[0] if ladder.manner != "left" else ""
+        ladder.side = " ".join(count_line(till).split())
     if tabled and till.chance(0.07):
         print_tax_table(till)
         roll.divide()
         tabled = False
-    framed = till.chance(0.3)
-    for rung in rungs:
-        if rung.name == "total" and framed and rung is not rungs[0]:
-            roll.divide()
-        if rung.name == "total" and till.chance(0.012):
-            return
-        ladder.print(rung)
+    ladder.print_all(rungs)
     if till.chance(0.35):
         roll.divide()
     if count_place == "total":
@@ -106,8 +108,7 @@ def _print_payment(till: Till, edge: float, masked: bool) -> None:
     unpaid = till.purchase.trade in ("restaurant", "bar") and not till.sale.tip and till.usually("unpaid")
     method = till.say("<cash>" if till.purchase.cash else "<card>")
     payments = [] if unpaid or till.chance(0.06) else tenders(ladder, method)
-    for rung in notes + payments if till.chance(0.5) else payments + notes:
-        ladder.print(rung)
+    ladder.print_all(notes + payments if till.chance(0.5) else payments + notes)
     if count_place == "last":
         till.show(count_line(till), rng.choice(["left", "left", "centre"]))
 
@@ -127,6 +128,15 @@ def _print_payment(till: Till, edge: float, masked: bool) -> None:
             _print_tip_guide(till)
         else:
             till.tell("<savings>", rng.choice(["left", "centre"]))
+
+
+def _print_slip_alone(till: Till) -> None:
+    till.tell("<card_details>", how=till.tag(till.say("<card>"), "payment_method"))
+    till.roll.divide()
+    ladder = Ladder(till, till.roll.width)
+    ladder.print_all(slip_sums(ladder))
+    if till.food and not till.sale.tip and till.chance(0.6):
+        till.tell("<blank_tip>")
 
 
 def _print_tip_guide(till: Till) -> None:
@@ -167,6 +177,7 @@ def _print_foot(till: Till, details: list[str]) -> None:
             )
         else:
             kind = "<thanks>" if block == "thanks" else "<food_blurb>" if till.food else "<blurb>"
+            kind = "<prose>|<prose> <prose>" if till.chance(0.06) else kind
             till.tell(kind, "centre" if align == "centre" else "left")
         if till.chance(0.5):
             roll.divide()

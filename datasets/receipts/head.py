@@ -91,7 +91,7 @@ def print_title(till: Till) -> None:
 def print_customer(till: Till) -> None:
     business = not till.food and till.chance(0.5)
     party = (make_company if business else make_person)(till.rng, till.market)
-    block = till.say("<c.customer_name>{~|~|:\n}") + till.tag(party.legal_name, "customer_name")
+    block = till.say("<c.customer_name>{~|~|:\n}" + "|" * business) + till.tag(party.legal_name, "customer_name")
     if till.chance(0.6):
         block += "\n" + till.tag("\n".join(party.address), "customer_address")
     if till.chance(0.3):

@@ -62,7 +62,9 @@ class _Lister:
         self.case = rng.choice([str, str, str, str.upper, str.upper, str.upper, str.title, str.capitalize])
         self.longest = rng.choice([12, 16, 18, 20, 24, 99, 99, 99, 99, 99])
         self.quantity_decimals = rng.choice([1, 2, 3]) if layout.columns > 2 and till.chance(0.12) else None
-        self.price_decimals = 3 if till.purchase.trade == "fuel" and till.market.decimals else None
+        self.price_decimals = rng.choice([3, 4]) if layout.columns > 2 and till.chance(0.03) else None
+        if till.purchase.trade == "fuel" and till.market.decimals:
+            self.price_decimals = 3
         self.currency = till.currency_on_all and till.chance(0.85)
         self.price_currency = self.currency and till.chance(0.6)
         self.modifiers = rng.choice([0, 0, 0.2, 0.5]) if till.food else 0
@@ -143,7 +145,11 @@ class _Lister:
         if kind == "void":
             rows.append(self.aside(till.say("<void>")))
         if kind == "add_on" and till.chance(0.7):
-            return [self.aside(self.bullet + name, till.money(item.gross, "item.amount", row, self.currency))]
+            return [
+                self.aside(
+                    self.bullet.rstrip("1x ").ljust(2) + name, till.money(item.gross, "item.amount", row, self.currency)
+                )
+            ]
         form = layout.weighed if item.measured else layout.one if abs(item.quantity) == 1 else layout.many
         for line in form.split("\n"):
             cells = []
@@ -155,7 +161,7 @@ class _Lister:
             rows += self.discount(row, item)
         while till.chance(self.modifiers):
             extra = goods_text(till.rng, till.market, "<modifier>|<modifier>|<modifier>|<drink>|<word>")
-            rows.append(self.aside(self.bullet + self.case(extra)))
+            rows.append(self.aside(self.bullet + self.case(extra) + till.say(" (<figure>)") * till.chance(0.04)))
         if not item.discount and till.chance(self.remarks):
             saved = money(till.market, abs(item.gross) * Decimal(till.rng.randint(5, 40)) / 100)
             values = {"was": till.money(abs(item.gross) + saved), "less": till.money(saved)}

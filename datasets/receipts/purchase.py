@@ -13,7 +13,7 @@ from seetell.datasets.commerce.sale import ONE, ZERO, make_price, money
 
 FOOD = ("restaurant", "fastfood", "cafe", "bar")
 SHORT = ("fuel", "parking", "taxi")
-FIRST_DAY, SPAN = dt.datetime(2004, 1, 1), dt.timedelta(days=27 * 365)
+FIRST_DAY, DAYS = dt.datetime(2002, 1, 1), 29 * 365
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def make_purchase(rng: random.Random, locale: str | None = None) -> Purchase:
         kind = "add_on" if food else "deposit"
         if count > 2 and kinds.count("void") == 0 and not item.discount and rng.random() < 0.006:
             kind = "void"
-        elif rng.random() >= follows * (1 if food else 0.4):
+        elif rng.random() >= follows * (1 if food else habits["deposit"]):
             continue
         items.append(_follower(rng, market, trade, item, kind))
         kinds.append(kind)
@@ -98,5 +98,5 @@ def make_purchase(rng: random.Random, locale: str | None = None) -> Purchase:
         rounding=market.cash_step > Decimal("0.01") and rng.random() < habits["rounding"],
     )  # fmt: skip
     refund = not food and trade not in SHORT and rng.random() < 0.03
-    moment = FIRST_DAY + dt.timedelta(seconds=rng.randrange(int(SPAN.total_seconds())))
+    moment = FIRST_DAY + dt.timedelta(rng.randrange(DAYS), hours=rng.triangular(5, 25, 15))
     return Purchase(market, habits, trade, moment, sale.negated() if refund else sale, kinds, cash, refund)

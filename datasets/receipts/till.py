@@ -14,7 +14,7 @@ from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 
-from seetell.datasets.commerce import choose_formatter, expand, load_patterns, make_company
+from seetell.datasets.commerce import choose_formatter, expand, invent_word, load_patterns, make_company
 from seetell.datasets.commerce.parties import local_text
 from seetell.datasets.commerce.sale import make_price
 from seetell.datasets.receipts.purchase import FOOD, Purchase
@@ -52,6 +52,8 @@ class Till:
         self.caption_capitals = self.chance(0.25)
         self.accents = self.chance(0.8)
         self.bare_cents = self.market.language == "en" and self.chance(0.06)  # ".99"
+        self.whole_numbers = self.chance(0.025)  # "12" for 12.00
+        self.strange = self.chance(0.025)  # captions in a language that the model does not know
         self.separator = rng.choice([": ", ": ", ": ", ": ", ":", ":", " : ", " : ", " ", " ", ":  "])
         self.currency_on_all = self.usually("currency_on_all")
         self.flags = self.say("<flags>").split(",")  # by tax rate from the highest; the last is for none
@@ -87,6 +89,7 @@ class Till:
             "web": lambda: vendor.web,
             "email": lambda: vendor.email,
             "person": lambda: local_text(rng, self.market, self._pattern("staff")),
+            "prose": lambda: local_text(rng, self.market, "<sentence>"),
             "town": lambda: local_text(rng, self.market, "<city>"),
             "tax_name": lambda: tax_name,
             "sign": lambda: self.hold(self.format.currency()),
@@ -139,18 +142,24 @@ class Till:
         return self.hold([part if n % 2 else (part, tag) for n, part in enumerate(KEPT.split(words)) if part])
 
     def caption(self, words: str, name: str | None) -> str:
+        if self.strange:
+            words = re.sub(r"[^\W\d]{3,}", lambda word: invent_word(random.Random(word[0] + self.vendor.name)), words)
         return self.tag(words.upper() if self.caption_capitals else words, name and f"caption.{name}")
 
     def money(
         self, value: Decimal, name: str | None = None, row: int | None = None,
         currency: bool | None = None, decimals: int | None = None,
     ) -> str:  # fmt: skip
+        if self.whole_numbers and not value % 1:
+            decimals = 0
         pieces = self.format.amount(value, name, row, self.currency_on_all if currency is None else currency, decimals)
         if self.bare_cents and abs(value) < 1:
             pieces = [p if isinstance(p, str) else (p[0].replace("0.", "."), p[1]) for p in pieces]
         return self.hold(pieces)
 
     def text(self, line: str) -> Text:
+        if not line:
+            return []
         pieces = []
         for index, part in enumerate(HELD.split(line.replace("~", self.separator))):
             words, tag = self._held[ord(part) - FIRST_HELD] if index % 2 else (part, None)

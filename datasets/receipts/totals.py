@@ -1,6 +1,7 @@
 """From the subtotal to the change: the ladder of sums, the tenders and the tax table."""
 
 from decimal import Decimal
+from itertools import zip_longest
 from typing import NamedTuple
 
 from seetell.datasets.commerce import TaxLine
@@ -36,10 +37,24 @@ class Ladder:
         self.stress = roll.emphasis() if till.chance(0.55) else None
         self.stress_tenders = self.stress is not None and till.chance(0.15)
         self.zeros = till.usually("zero_lines")
+        self.framed = till.chance(0.3)
         self.side = ""  # a note that shares the next rung's row
 
     def rung(self, phrase: str, value: Decimal, name: str | None = None) -> Rung:
         return Rung(self.till.caption(self.till.say(phrase), name), value, name)
+
+    def print_all(self, rungs: list[Rung]) -> None:
+        """A rule may set the total off, and two rungs may share a row."""
+        till = self.till
+        for rung, following in zip_longest(rungs, rungs[1:]):
+            if following and following.name in ("total", "change") and not self.side and till.chance(0.025):
+                self.side = f"{rung.caption}{self.colon} {till.money(rung.value, rung.name, rung.row)}"
+                continue
+            if rung.name == "total" and self.framed and rung is not rungs[0]:
+                till.roll.divide()
+            if rung.name == "total" and not self.side and till.chance(0.025):
+                self.side = till.say("<clock>|[%]|<w_cashier> [%#]")
+            self.print(rung)
 
     def print(self, rung: Rung) -> None:
         till, roll, final = self.till, self.till.roll, rung.name == "total"
@@ -49,24 +64,26 @@ class Ladder:
         stressed = final or (self.stress_tenders and rung.name in ("amount_paid", "change"))
         style = self.stress if stressed else None
         caption = rung.caption + self.colon * (not self.loose_colon)
-        if final and till.chance(0.05):
+        if rung.name in ("total", "subtotal") and till.chance(0.015):
+            caption = ""
+        side, self.side = self.side, ""
+        if final and not side and till.chance(0.05):
             till.show(caption, till.rng.choice(["left", "centre"]), style)
             till.show(till.say("{||** }") + value, till.rng.choice(["right", "centre"]), style)
             return
-        if self.manner == "inline" or (final and till.chance(0.03)):
+        if not side and (self.manner == "inline" or (final and till.chance(0.03))):
             roll.row(
                 [Cell(till.text(f"{caption} {value}"), self.edge, "right" if till.chance(0.9) else "centre")], style
             )
             return
-        if self.dots:
+        if self.dots and not side:
             used = roll.measure(till.text(caption + value), style) + 3 * roll.pitch
             count = int((self.edge - used) / roll.measure([(".", None)], style))
             caption += "." * count * (count > 3)
         text = till.text(caption)
         cells = [Cell(text, self.stop, "right") if self.manner == "right" else Cell(text, self.indent)]
-        if self.side:
-            cells.insert(0, Cell(till.text(self.side)))
-            self.side = ""
+        if side:
+            cells = [Cell(till.text(side)), Cell(text, self.stop, "right")]
         between = ":" * self.loose_colon + (" " + till.say("<sign>")) * (currency and self.sign_apart)
         cells += [Cell(till.text(between), self.stop), Cell(till.text(value), self.edge, "right")]
         roll.row(cells, style)
@@ -75,7 +92,10 @@ class Ladder:
 def _tax_rungs(ladder: Ladder, phrase: str) -> list[Rung]:
     till, sale = ladder.till, ladder.till.sale
     lines = [line for line in sale.taxes if line.rate] or sale.taxes[:1]
-    decimals, mark = till.rng.choice([None, None, None, 1, 2, 2, 3]), till.rng.choice(["%"] * 6 + [" %"])
+    decimals, mark = (
+        till.rng.choice([0, 0, 0, 1, 2, 2, 3 if till.market.country == "US" else 0]),
+        till.rng.choice(["%"] * 6 + [" %"]),
+    )
     several, rungs = len(lines) > 1, []
     if several and till.chance(0.25):
         return [ladder.rung("<tax_total>|<tax_name>", sale.tax, "tax")]
@@ -143,6 +163,9 @@ def sums(ladder: Ladder, tabled: bool) -> tuple[list[Rung], list[Rung]]:
     gross = "<c_total>"
     if not sale.tax_included:
         rungs += _charges(ladder, till.chance(0.88 if taxed or extras else 0.4))
+        if sale.tax and rungs and rungs[0].name == "subtotal" and till.chance(0.05):
+            # The plain word for a total stands over the sum before tax, so the final one needs a stronger word.
+            rungs[0], gross = ladder.rung("<t_sum>", sale.items_total, "subtotal"), "<rounded>|<due>"
         if taxed and till.chance(0.04):
             rungs.append(ladder.rung("<taxable>", sale.taxes[0].base))
         rungs += _tax_rungs(ladder, "tax") * taxed
@@ -156,13 +179,15 @@ def sums(ladder: Ladder, tabled: bool) -> tuple[list[Rung], list[Rung]]:
             notes = _tax_rungs(ladder, "included")
             if till.chance(0.25) and not any(rung.name == "subtotal" for rung in rungs):
                 notes.insert(till.rng.choice([0, len(notes)]), ladder.rung("<net>", sale.net, "subtotal"))
-            if till.chance(0.15):
+            if till.usually("tax_before_total"):
                 rungs, notes = rungs + notes, []
         gross = "<gross>|<c_total>|<c_total>" if taxed else gross
 
     final = gross if till.chance(0.8) else "<due>"
     if till.food and till.chance(0.3 if till.purchase.trade == "fastfood" else 0.03):
         final = "<mode_total>"
+    elif till.purchase.trade in ("fuel", "parking", "taxi") and till.market.language == "en" and till.chance(0.4):
+        final = f"<{till.purchase.trade}_total>"
     if sale.tip:
         if till.chance(0.6):
             rungs.append(ladder.rung("<before_tip>", sale.total - sale.rounding - sale.tip))
@@ -179,6 +204,15 @@ def sums(ladder: Ladder, tabled: bool) -> tuple[list[Rung], list[Rung]]:
     if till.chance(0.1):
         rungs.append(ladder.rung("<due>|<due>|<rounded>" if "due" not in final else "<c_total>", total, "total"))
     return rungs, notes
+
+
+def slip_sums(ladder: Ladder) -> list[Rung]:
+    """All that a card terminal knows of the sale."""
+    sale = ladder.till.sale
+    if not sale.tip:
+        return [ladder.rung("<before_tip>|<c_total>", sale.total, "total")]
+    before = ladder.rung("<before_tip>", sale.total - sale.tip)
+    return [before, ladder.rung("<c_tip>", sale.tip, "tip"), ladder.rung("<c_total>", sale.total, "total")]
 
 
 def tenders(ladder: Ladder, method: str) -> list[Rung]:

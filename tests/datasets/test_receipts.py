@@ -72,7 +72,7 @@ def test_every_item_has_one_description_and_one_amount_in_printed_order(document
     for document in documents:
         described = [label.row for label in document.labels if label.name == "item.description"]
         priced = [label.row for label in document.labels if label.name == "item.amount"]
-        assert described == priced == list(range(len(priced))) != []
+        assert described == priced == list(range(len(priced)))
 
 
 def test_repeated_fields_agree(documents):
@@ -94,9 +94,19 @@ def test_payment_less_change_is_the_total_except_for_rare_misprints(documents):
     assert outcomes[False] < 0.1 * outcomes[True]
 
 
+def test_items_add_up_to_the_subtotal_where_tax_comes_on_top(documents):
+    checked = 0
+    for document in documents:
+        adjusted = any(label.name in ("discount", "item.discount") for label in document.labels)
+        if document.facts["locale"] == "en_US" and not adjusted and (subtotal := values(document, "subtotal")):
+            assert sum(values(document, "item.amount")) == subtotal[0]
+            checked += 1
+    assert checked > 15
+
+
 def test_the_main_fields_are_usually_there_and_sometimes_not(documents):
     seen = Counter(name for document in documents for name in {label.name for label in document.labels})
-    for name in "vendor_name", "vendor_address", "date", "total":
+    for name in "vendor_name", "vendor_address", "date", "total", "item.amount":
         assert 0.7 * len(documents) < seen[name] < len(documents)
 
 
