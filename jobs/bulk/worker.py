@@ -1,10 +1,8 @@
 """One shard, in a Ray worker: download ahead, extract, and keep the shard's file up to date."""
 
-import faulthandler
 import functools
 import json
 import os
-import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -23,6 +21,7 @@ from seetell.jobs.bulk.part import Part
 from seetell.jobs.bulk.plan import located
 from seetell.jobs.bulk.summary import SKIPPED, verdict
 from seetell.jobs.bulk.tasks import TASKS
+from seetell.jobs.bulk.watchdog import Watchdog
 from seetell.settings import Settings
 
 DOWNLOADS = 4  # under way beside the document in hand
@@ -148,29 +147,3 @@ class Attempt:
             self.part.save()
         finally:
             os._exit(1)
-
-
-class Watchdog:
-    """Calls `bark` with the page's number when one page takes too long."""
-
-    def __init__(self, seconds: float, bark: Callable[[int], None]) -> None:
-        self.seconds, self.bark = seconds, bark
-        self.timer: threading.Timer | None = None
-
-    def restart(self, page: int) -> None:
-        self.__exit__()
-        seconds = self.seconds * (1 + page / 100)  # the last page's time includes the model's work on all of them
-        self.timer = threading.Timer(seconds, self.bark, [page])
-        self.timer.daemon = True
-        self.timer.start()
-        # This one needs no interpreter lock, so it also ends code that hangs while holding it.
-        faulthandler.dump_traceback_later(2 * seconds, exit=True, file=2)
-
-    def __enter__(self) -> "Watchdog":
-        self.restart(1)
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        faulthandler.cancel_dump_traceback_later()
-        if self.timer:
-            self.timer.cancel()
