@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -17,6 +18,7 @@ COLUMNS = {
     "d": "description", "q": "quantity", "p": "unit_price", "a": "amount", "c": "code", "u": "unit",
     "x": "discount", "r": "tax_rate",
 }  # fmt: skip
+CASES: list[Callable[[str], str]] = [str, str, str, str.upper, str.upper, str.upper, str.title, str.capitalize]
 LOOSE = "\v"  # starts a cell that sets no column's width, and runs on to the next cell in its row
 
 
@@ -59,7 +61,7 @@ class _Lister:
         self.flags = dict(zip(rates, (till.flags[-1 if not rate else n] for n, rate in enumerate(rates)), strict=True))
         flagged = till.chance(0.15 if till.food and till.market.country != "MY" else 0.55)
         self.flag_place = rng.choice(["after"] * 7 + ["glued", "glued", "before", "first"]) if flagged else None
-        self.case = rng.choice([str, str, str, str.upper, str.upper, str.upper, str.title, str.capitalize])
+        self.case = rng.choice(CASES)
         self.longest = rng.choice([12, 16, 18, 20, 24, 99, 99, 99, 99, 99])
         self.quantity_decimals = rng.choice([1, 2, 3]) if layout.columns > 2 and till.chance(0.12) else None
         self.price_decimals = rng.choice([3, 4]) if layout.columns > 2 and till.chance(0.03) else None
@@ -224,7 +226,8 @@ def print_items(till: Till, layout: Layout) -> float:
     hang = roll.pitch * rng.choice([0, 0, 1, 2])
     for number, block in enumerate(texts):
         for row in block:
-            cells, more = [], []
+            cells: list[Cell] = []
+            more: list[list[Cell]] = []  # the rest of a wrapped description
             for column, (loose, text) in enumerate(row):
                 if not text:
                     continue

@@ -2,14 +2,16 @@ import random
 import re
 from collections import Counter
 from decimal import Decimal
-from itertools import combinations, pairwise
+from itertools import combinations
 
 import pytest
 
 from seetell.core.result import AMOUNT_FIELDS, FIELDS, ITEM_COLUMNS, TAX_COLUMNS
 from seetell.datasets.commerce import load_patterns, markets
 from seetell.datasets.receipts import generate_receipt
-from seetell.datasets.receipts.till import FOLDER, LAYOUTS
+from seetell.datasets.receipts.items import choose_layout
+from seetell.datasets.receipts.purchase import make_purchase
+from seetell.datasets.receipts.till import FOLDER
 
 NAMES = {*FIELDS, *(f"item.{name}" for name in ITEM_COLUMNS), *(f"tax.{name}" for name in TAX_COLUMNS)}
 MONEY = {*AMOUNT_FIELDS, "item.amount", "item.unit_price", "item.discount", "tax.base", "tax.amount"}
@@ -117,6 +119,8 @@ def test_every_language_has_its_own_captions():
 
 
 def test_item_layouts_keep_one_number_of_columns():
-    for family in load_patterns(LAYOUTS)["items"].values():
-        for one, *_ in family:
-            assert all(a.count("\t") == b.count("\t") for a, b in pairwise(one.split("\n")))
+    rng = random.Random(0)
+    for _ in range(600):
+        layout = choose_layout(rng, make_purchase(rng))
+        rows = "\n".join([layout.one, layout.many, layout.weighed]).split("\n")
+        assert {row.count("\t") + 1 for row in rows} == {layout.columns}
