@@ -1,10 +1,17 @@
 """A document's words with the values that they spell: what extraction models learn from."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel
 
 from seetell.core.result import DocumentType
 from seetell.core.text import PageText
+
+
+UNSURE = "unsure"  # as a label's name: nothing is known of these words
 
 
 class Span(NamedTuple):
@@ -37,3 +44,20 @@ class LabelledDocument:
 
     def text(self, label: Label) -> str:
         return " ".join(self.pages[s.page - 1].lines[s.line].text[s.start : s.end] for s in label.spans)
+
+
+class _File(BaseModel):
+    format: Literal[1] = 1
+    document: LabelledDocument
+
+
+def write_labelled(path: Path, documents: Iterable[LabelledDocument]) -> None:
+    """One JSON record a line."""
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(_File(document=document).model_dump_json() + "\n" for document in documents)
+
+
+def read_labelled(path: Path) -> list[LabelledDocument]:
+    """A file that `write_labelled` wrote, or a folder of them."""
+    files = sorted(path.rglob("*.jsonl")) if path.is_dir() else [path]
+    return [_File.model_validate_json(line).document for file in files for line in file.read_bytes().splitlines()]

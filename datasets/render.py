@@ -6,7 +6,7 @@ from itertools import accumulate
 import numpy as np
 from PIL import Image
 
-from seetell.datasets.typefaces import CANVAS, LINE, Face, glyph
+from seetell.datasets.typefaces import CANVAS, LINE, Face, advance, glyph
 
 OVERHANG = 8  # px at LINE height: room for ink left of the first character and right of the last
 
@@ -22,7 +22,7 @@ class Style:
     def edges(self, text: str) -> list[float]:
         """The x at which each character starts, and at which the last one ends."""
         scale, extra = self.size / LINE * self.stretch, self.tracking * LINE
-        return [0.0, *accumulate((glyph(self.face, char).advance + extra) * scale for char in text)]
+        return [0.0, *accumulate((advance(self.face, char) + extra) * scale for char in text)]
 
     def width(self, text: str) -> float:
         return self.edges(text)[-1]
@@ -34,7 +34,7 @@ def draw_ink(text: str, face: Face, tracking: float = 0.0) -> np.ndarray:
     ink = np.zeros((CANVAS, round(edges[-1]) + 2 * OVERHANG), np.uint8)
     for char, edge in zip(text, edges, strict=False):
         if char != " ":
-            shape, left, _ = glyph(face, char)
+            shape, left = glyph(face, char)
             start = max(0, round(edge) + left + OVERHANG)
             target = ink[:, start : start + shape.shape[1]]
             np.maximum(target, shape[:, : target.shape[1]], out=target)

@@ -39,7 +39,6 @@ UNFIT = re.compile(r"Thin|Hairline|ExtraLight|Display\.|Retina|Tamil|Monoisome|M
 class Glyph(NamedTuple):
     ink: np.ndarray  # [CANVAS, width], 0 to 255
     left: int
-    advance: float
 
 
 @dataclass(frozen=True)
@@ -122,18 +121,30 @@ def _draw(font: ImageFont.FreeTypeFont, char: str, mode: str) -> tuple[Image.Ima
     return image, left, top
 
 
+@lru_cache(50_000)
 def has_glyph(face: Face, char: str) -> bool:
     font = _font(face.path, face.grid)[0]
     image = _draw(font, char, "L")[0]
     return char.isspace() or (image.getbbox() is not None and image != _draw(font, "\U0010fffd", "L")[0])
 
 
+def _serving(face: Face, char: str) -> Face:
+    """A character that the face lacks comes from DejaVu, as it would on a real computer."""
+    if char.isascii() or has_glyph(face, char):
+        return face
+    return Face(str(_bundled() / "DejaVuSans.ttf"), face.grid, face.dotted)
+
+
+@lru_cache(200_000)
+def advance(face: Face, char: str) -> float:
+    face = _serving(face, char)
+    font, scale = _font(face.path, face.grid)
+    return font.getlength(char, "1" if face.grid else "L") * scale
+
+
 @lru_cache(200_000)
 def glyph(face: Face, char: str) -> Glyph:
-    """A character that the face lacks comes from DejaVu, as it would on a real computer."""
-    stand_in = str(_bundled() / "DejaVuSans.ttf")
-    if not char.isascii() and face.path != stand_in and not has_glyph(face, char):
-        return glyph(Face(stand_in, face.grid, face.dotted), char)
+    face = _serving(face, char)
     font, scale = _font(face.path, face.grid)
     mode = "1" if face.grid else "L"
     image, left, top = _draw(font, char, mode)
@@ -145,4 +156,4 @@ def glyph(face: Face, char: str) -> Glyph:
         image = image.resize((image.width * 3, image.height * 3), Image.Resampling.NEAREST)
     canvas = Image.new("L", (size[0], CANVAS))
     canvas.paste(image.resize(size, Image.Resampling.BILINEAR), (0, BASELINE + round(top * scale)))
-    return Glyph(np.asarray(canvas), round(left * scale), font.getlength(char, mode) * scale)
+    return Glyph(np.asarray(canvas), round(left * scale))

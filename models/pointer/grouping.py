@@ -1,0 +1,172 @@
+"""From tokens' classes and links to candidate values and rows."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+import numpy as np
+
+from seetell.core.result import AMOUNT_FIELDS, DocumentType, Region, Value
+from seetell.core.text import PageText
+from seetell.datasets.labels import Span
+from seetell.models.pointer.classes import INDEX
+from seetell.models.pointer.tokens import Layout
+
+MONEY = {*AMOUNT_FIELDS, "item.amount", "item.unit_price", "item.discount", "tax.amount", "tax.base"}
+NUMERIC = MONEY | {"item.quantity", "item.tax_rate", "tax.rate", "date", "due_date", "time", "document_number"}
+WRAPPING = {
+    "vendor_name",
+    "vendor_address",
+    "customer_name",
+    "customer_address",
+    "payment_terms",
+    "iban",
+    "date",
+    "due_date",
+}
+PROSE = {"vendor_name", "vendor_address", "customer_name", "customer_address", "payment_terms", "item.description"}
+FAINT = 0.02  # a token less likely than this is no candidate
+
+
+@dataclass(frozen=True)
+class Candidate:
+    name: str
+    tokens: list[int]
+    chance: float  # that these tokens are that value
+    text: str
+    spans: list[Span]
+
+
+@dataclass(frozen=True)
+class Sight:
+    """What the network made of a document."""
+
+    pages: Sequence[PageText]
+    layout: Layout
+    chances: np.ndarray  # [tokens, classes]
+    links: list[tuple[int, np.ndarray]]  # for each token: where its window starts, and its logit with each token there
+    type: DocumentType
+
+    @cached_property
+    def likeliest(self) -> np.ndarray:
+        return self.chances.argmax(1)
+
+    def link(self, token: int, others: Sequence[int]) -> float:
+        start, logits = self.links[token]
+        seen = [float(logits[other - start]) for other in others if 0 <= other - start < len(logits)]
+        return sum(seen) / len(seen) if seen else -20.0
+
+    def candidates(self, name: str) -> list[Candidate]:
+        """Each place that may hold the field, likeliest first."""
+        chances, groups = self.chances[:, INDEX[name]], list[list[int]]()
+        for token in np.flatnonzero(chances > FAINT).tolist():
+            open_ = [group for group in groups[-4:] if self._may_join(name, group[-1], token)]
+            best = max(open_, key=lambda group: self.link(token, group), default=None)
+            if best and self.link(token, best) > -1:
+                best.append(token)
+            else:
+                groups.append([token])
+        found = (self.candidate(name, self._trimmed(name, group)) for group in groups)
+        return sorted(filter(None, found), key=lambda candidate: -candidate.chance)
+
+    def _may_join(self, name: str, last: int, token: int) -> bool:
+        if name in WRAPPING:
+            return bool(self.layout.rows[token] - self.layout.rows[last] <= 3)
+        return bool(self.layout.lines[token] == self.layout.lines[last] and token - last <= 2)
+
+    def _trimmed(self, name: str, group: list[int]) -> list[int]:
+        """The group's likely tokens. Those of one line stand or fall together, but for its ends."""
+        chances = self.chances[:, INDEX[name]]
+        bar, kept = 0.45 * chances[group].max(), []
+        for _, run in groupby(group, self.layout.lines.__getitem__):
+            tokens = list(run)
+            sure = [token for token in tokens if chances[token] > bar]
+            if sure and (
+                name not in PROSE or chances[tokens].mean() > bar * 0.75 or len(sure) > 1 or len(group) == len(tokens)
+            ):
+                kept += range(sure[0], sure[-1] + 1)
+        return kept or [max(group, key=chances.__getitem__)]
+
+    def candidate(self, name: str, tokens: list[int]) -> Candidate | None:
+        """None where the tokens cannot be such a value."""
+        spans, texts = [], []
+        for _, run in groupby(sorted(tokens), self.layout.lines.__getitem__):
+            first, *_, last = [self.layout.tokens[token] for token in run] * 2
+            text = self.pages[first.page - 1].lines[first.line].text
+            start, end = first.start, last.end
+            if name not in PROSE:
+                start, end = _without_punctuation(text, start, end, name in MONEY)
+            if start < end:
+                spans.append(Span(first.page, first.line, start, end))
+                texts.append(text[start:end])
+        text = " ".join(texts)
+        if not text or (name in NUMERIC and not any(map(str.isdigit, text))):
+            return None
+        return Candidate(name, tokens, float(self.chances[tokens, INDEX[name]].mean()), text, spans)
+
+    def rows(self, table: str, columns: Sequence[str]) -> list[dict[str, Candidate]]:
+        """The lines of the "item" or "tax" table. Each amount starts a row, and the rest join the one they link to."""
+        indices = [INDEX[f"{table}.{column}"] for column in columns]
+        cells: list[Candidate] = []
+        marked = np.flatnonzero(np.isin(self.likeliest, indices)).tolist()
+        for (index, _), run in groupby(marked, lambda token: (self.likeliest[token], self.layout.lines[token])):
+            name, tokens = f"{table}.{columns[indices.index(index)]}", list(run)
+            parts = [tokens] if name in PROSE else _numbers_apart(self.layout, tokens, name in MONEY)
+            cells += filter(None, (self.candidate(name, part) for part in parts))
+        anchors = [cell for cell in cells if cell.name == f"{table}.amount"]
+        rows = [{"amount": anchor} for anchor in anchors]
+        firsts, loose = [anchor.tokens[0] for anchor in anchors], list[dict[str, Candidate]]()
+        for cell in (cell for cell in cells if cell.name != f"{table}.amount"):
+            at = int(np.searchsorted(firsts, cell.tokens[0]))
+            scored = [(self._affinity(cell, row), row) for row in rows[max(0, at - 3) : at + 3] + loose[-1:]]
+            score, row = max(scored, key=lambda pair: pair[0], default=(-20.0, {}))
+            if score < -3:
+                loose.append(row := {})
+            column = cell.name.partition(".")[2]
+            if column in row and cell.name in PROSE:
+                cell = self.candidate(cell.name, row[column].tokens + cell.tokens) or cell
+            elif column in row and row[column].chance >= cell.chance:
+                continue
+            row[column] = cell
+        return sorted(rows + loose, key=lambda row: min(cell.tokens[0] for cell in row.values()))
+
+    def _affinity(self, cell: Candidate, row: dict[str, Candidate]) -> float:
+        anchor = next(iter(row.values()))
+        return sum(self.link(token, anchor.tokens) for token in cell.tokens) / len(cell.tokens)
+
+    def told(self, candidate: Candidate) -> tuple[Value, float]:
+        """The value as printed, with the chance that it is the right one; and the chance that it was read right."""
+        regions, read = [], 1.0
+        for page, line, start, end in candidate.spans:
+            polygon, confidence = self.pages[page - 1].lines[line].part(start, end)
+            regions.append(Region(page=page, polygon=[(round(x, 1), round(y, 1)) for x, y in polygon]))  # type: ignore[arg-type]
+            read *= confidence
+        return Value(text=candidate.text, confidence=candidate.chance, regions=regions), read
+
+
+def _without_punctuation(text: str, start: int, end: int, is_money: bool) -> tuple[int, int]:
+    """Less the marks that belong to the sentence or the caption."""
+    part = text[start:end]
+    before = re.match(r"(?:[\s:#=@*_;,]|\.{2,}|-{2,})*" if is_money else r"[\s:#=@*_;,.(\[]*(?:-\s)?", part)
+    kept = part[before.end() if before else 0 :]
+    start = end - len(kept)
+    kept = kept.rstrip(" .,;:*#=_")
+    return start, start + len(kept if is_money or "(" in kept else kept.rstrip(")]"))
+
+
+def _numbers_apart(layout: Layout, tokens: list[int], is_money: bool) -> list[list[int]]:
+    """Tokens that do not touch are separate values, and so is what follows a whole amount."""
+    parts = [[tokens[0]]]
+    for token in tokens[1:]:
+        last = parts[-1][-1]
+        is_whole = (
+            is_money
+            and re.search(r"[.,]\d\d$", layout.tokens[last].text)
+            and re.search(r"\d", layout.tokens[token].text)
+        )
+        if token > last + 1 or is_whole:
+            parts.append([])
+        parts[-1].append(token)
+    return parts

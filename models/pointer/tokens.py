@@ -1,0 +1,125 @@
+"""A document as the pointer sees it: pieces of words, row by row, on a page flattened and turned upright."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from seetell.core.geometry import rectangle
+from seetell.core.order import in_rows, upright
+from seetell.core.text import Line, PageText
+
+# Where a printed word holds a value together with something else.
+SEAMS = re.compile(
+    r"""
+      (?<=[^\d\s]:)(?=[^/])  |  (?<=^:)  |  (?<=\#)(?=\w)  |  (?<=[@=])(?=[\w$£€])  |  (?<=\d)(?=[@=])  # Date:, #12, 2@
+    | (?<=[^\W\d]{2}\.)(?<![Rr][PpSsMm]\.)(?=\d)                 # No.123, but not Rp.500
+    | (?<=[^\W\d]{4})(?=[$£€]?\d+[.,/]\d\d)                      # TOTAL12.50
+    | (?<=\d[.,]\d\d)(?!CR|zł|kr|Kč)(?=[^\W\d]|[*\#]|/[^\W\d])   # 12.50T, 2.49/lb
+    | (?<=\d)(?=[xX*]$|[xX*]\d+[.,]\d)  |  (?<=^[xX*])(?=\d)  |  (?<=\d[xX*])(?=\d+[.,]\d)  # 2x, x2, 2x1.50
+    | (?<=[/.-](?:19|20)\d\d)(?=[-,T/]?\d\d?:\d\d|[^\W\d]{3})  |  (?<=\d[/.-]\d\d)(?=\d\d:\d\d)  # a date, then a time
+    | (?<=[^\W\d]{3})(?=\(\w)  |  (?<=[^\W\d]{3}\.)(?=\(\w)      # a name, then its number in brackets
+    """,
+    re.VERBOSE,
+)
+
+
+class Token(NamedTuple):
+    """`pages[page - 1].lines[line].text[start:end]`"""
+
+    text: str
+    page: int
+    line: int
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Layout:
+    """One entry a token, in reading order."""
+
+    tokens: list[Token]
+    boxes: np.ndarray  # [tokens, 4], in the page's usual line heights from its text's top left; pages are stacked
+    places: np.ndarray  # [tokens, 4]: left, right and middle height as shares of the page's text, and the row in it
+    lines: np.ndarray  # which line, counted through the document
+    rows: np.ndarray  # which row of lines, likewise
+
+
+@lru_cache(50_000)
+def _cuts(word: str) -> tuple[int, ...]:
+    return tuple(sorted({0, len(word), *(seam.start() for seam in SEAMS.finditer(word))}))
+
+
+def lay_out(pages: Sequence[PageText]) -> Layout:
+    tokens: list[Token] = []
+    boxes, places = [np.zeros((0, 4))], [np.zeros((0, 4))]
+    lines: list[int] = []
+    rows: list[int] = []
+    below = 0.0
+    for page in (page for page in pages if page.lines):
+        flat = _flat_words(page.lines)
+        level = {id(line): (index, line) for index, line in enumerate(map(_spanning, page.lines, flat))}
+        found: list[tuple[float, ...]] = []
+        for number, row in enumerate(in_rows(line for _, line in level.values())):
+            row_id = rows[-1] + 1 if rows else 0
+            for line in row:
+                index, offset, line_id = level[id(line)][0], 0, lines[-1] + 1 if lines else 0
+                for word, (left, top, right, bottom) in zip(line.words, flat[index], strict=True):
+                    cuts, pitch = _cuts(word.text), (right - left) / len(word.text)
+                    for start, end in zip(cuts, cuts[1:], strict=False):
+                        tokens.append(Token(word.text[start:end], page.number, index, offset + start, offset + end))
+                        found.append((left + start * pitch, top, left + end * pitch, bottom, number))
+                        lines.append(line_id)
+                        rows.append(row_id)
+                    offset += len(word.text) + 1
+        box, row_numbers = np.array(found)[:, :4], np.array(found)[:, 4]
+        box = (box - np.tile(box[:, :2].min(0), 2)) / max(1e-3, np.median(box[:, 3] - box[:, 1]))
+        width, height = np.maximum(box[:, 2:].max(0), 1)
+        places.append(np.stack([box[:, 0] / width, box[:, 2] / width, box[:, 1::2].mean(1) / height, row_numbers], 1))
+        box[:, 1::2] += below
+        boxes.append(box)
+        below += height + 3
+    return Layout(tokens, np.concatenate(boxes), np.concatenate(places), np.array(lines, int), np.array(rows, int))
+
+
+def _spanning(line: Line, boxes: list[list[float]]) -> Line:
+    return replace(
+        line,
+        polygon=rectangle(
+            boxes[0][0], (boxes[0][1] + boxes[-1][1]) / 2, boxes[-1][2], (boxes[0][3] + boxes[-1][3]) / 2
+        ),
+    )
+
+
+def _flat_words(lines: Sequence[Line]) -> list[list[list[float]]]:
+    """Each line's word boxes, with the page's turn, perspective and curl taken out."""
+    corners = upright([line.polygon for line in lines])([word.polygon for line in lines for word in line.words])
+    starts, ends = corners[:, [0, 3]].mean(1), corners[:, [1, 2]].mean(1)
+    heights = np.maximum(1e-3, np.linalg.norm(corners[:, 3] - corners[:, 0], axis=1))
+    centres, runs = (starts + ends) / 2, ends - starts
+    middles = centres[:, 1] - _sag(centres, runs, float(np.median(heights)))
+    lefts, rights = np.minimum(starts[:, 0], ends[:, 0]), np.maximum(starts[:, 0], ends[:, 0])
+    boxes = iter(np.stack([lefts, middles - heights / 2, rights, middles + heights / 2], 1).tolist())
+    return [[next(boxes) for _ in line.words] for line in lines]
+
+
+def _sag(centres: np.ndarray, runs: np.ndarray, height: float) -> np.ndarray:
+    """How far each word lies below where its row crosses the page's middle.
+
+    The words' slopes sample a smooth field, which is fitted and then integrated along the row.
+    """
+    slopes = runs[:, 1] / np.maximum(runs[:, 0], 1e-3)
+    weights = (runs[:, 0] / height).clip(0, 8) * (np.abs(slopes) < 0.3)
+    if np.abs(slopes * weights).sum() < 1e-3 * weights.sum() or not weights.any():
+        return np.zeros(len(centres))
+    half = np.maximum(np.ptp(centres, axis=0) / 2, height)
+    x, y = ((centres - centres.min(0)) / half - 1).T
+    bands = np.maximum(0, 1 - np.abs((y[:, None] + 1) * 2.5 - np.arange(6)))  # the slope varies freely down the page
+    terms = np.column_stack([np.ones_like(x), y, bands, x, x * y])
+    stiffness = np.diag([1.0, 3] + [10] * 6 + [20, 40])
+    fit = np.linalg.solve((terms.T * weights) @ terms + stiffness, (terms.T * weights) @ slopes.clip(-1, 1))
+    terms[:, -2:] /= 2
+    return terms @ fit * x * half[0]

@@ -1,0 +1,134 @@
+"""How the pointer learns."""
+
+import random
+from collections import Counter
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from seetell.datasets.cord_r import load_cord_r
+from seetell.datasets.documents import generate_document
+from seetell.datasets.labels import LabelledDocument, read_labelled
+from seetell.datasets.misread import misread
+from seetell.models.pointer import targets
+from seetell.models.pointer.network import PointerNetwork
+from seetell.models.pointer.pointer import FILE
+from seetell.models.runtime import locate
+from seetell.models.training import onnx_file
+from seetell.models.training.recipe import Recipe, Request, Schedule
+
+PRESETS = {  # documents in a batch, and the schedule
+    "compact": (10, Schedule(steps=9_000, rate=3e-3, decay=0.6, weight_decay=0.05)),
+    "debug": (2, Schedule(steps=4, rate=3e-3, warmup=1, save_every=2)),
+}
+SHARES = {"cord-r": 0.08, "labelled": 0.17}  # of the documents; the rest are generated
+HELD_OUT = "held_out"  # the fact that keeps a labelled document for validation
+
+
+class PointerRecipe(Recipe):
+    """Data: `cord-r` (its folder) and `labelled` (what `jobs/label.py` wrote). Both may be left out."""
+
+    def __init__(self, request: Request) -> None:
+        super().__init__(request)
+        self.documents, self.schedule = PRESETS[request.preset]
+        self.shares = SHARES
+
+    @cached_property
+    def real(self) -> dict[str, tuple[list[LabelledDocument], list[LabelledDocument]]]:
+        """Each real set's documents to learn from, and those held out."""
+        sets, data = {}, self.request.data
+        if "cord-r" in data:
+            sets["cord-r"] = (
+                load_cord_r(Path(data["cord-r"], "train.jsonl.gz")),
+                load_cord_r(Path(data["cord-r"], "val.jsonl.gz")),
+            )
+        if "labelled" in data:
+            documents = read_labelled(Path(data["labelled"]))
+            sets["labelled"] = (
+                [d for d in documents if HELD_OUT not in d.facts],
+                [d for d in documents if HELD_OUT in d.facts],
+            )
+        return sets
+
+    def network(self) -> nn.Module:
+        network = PointerNetwork()
+        if self.request.init:
+            onnx_file.read(network, locate(self.request.init) / FILE)
+        return network
+
+    def _document(self, rng: random.Random) -> LabelledDocument:
+        draw = rng.random()
+        for name, (documents, _) in self.real.items():
+            draw -= self.shares[name]
+            if draw < 0 and documents:
+                return misread(rng, rng.choice(documents), rng.choice([0, 0.05, 0.15]), photo=rng.random() < 0.7)
+        return _generated(rng)
+
+    def batch(self, rng: random.Random) -> dict[str, Any]:
+        examples = [e for _ in range(self.documents) if (e := targets.example(rng, self._document(rng)))]
+        for example in examples:
+            _forget_spelling(rng, example["pieces"])
+        return {"examples": examples}
+
+    def loss(self, network: nn.Module, batch: dict[str, Any]) -> Tensor:
+        examples = [_beside(network, example) for example in batch["examples"]]
+        outputs = network.together([[example[name] for name in targets.INPUTS] for example in examples])
+        return torch.stack([targets.loss(*pair) for pair in zip(outputs, examples, strict=True)]).mean()
+
+    @cached_property
+    def _held_out(self) -> dict[str, list[dict[str, Tensor]]]:
+        rng = random.Random("validation")
+        sets = {name: held_out for name, (_, held_out) in self.real.items()}
+        sets["generated"] = [_generated(rng) for _ in range(10 * self.documents)]
+        return {name: [e for d in documents if (e := targets.example(rng, d))] for name, documents in sets.items()}
+
+    def validate(self, network: nn.Module) -> dict[str, float]:
+        """For each set, the loss and the F1 of tokens that belong to values."""
+        figures, is_value = {}, torch.from_numpy(targets.IS_VALUE)
+        for name, examples in self._held_out.items():
+            counts: Counter[str] = Counter()
+            losses = []
+            for example in examples:
+                placed = _beside(network, example)
+                outputs = network(*(placed[name] for name in targets.INPUTS))
+                losses.append(targets.loss(outputs, placed).item())
+                found, allowed = outputs[0].argmax(1).cpu(), example["allowed"]
+                right, wanted = allowed.gather(1, found[:, None])[:, 0], ~allowed[:, ~is_value].any(1)
+                counts.update(
+                    hit=int((right & wanted).sum()),
+                    missed=int((~right & wanted).sum() + (~right & is_value[found]).sum()),
+                )
+            if losses:
+                figures[f"{name}_loss"] = sum(losses) / len(losses)
+                figures[f"{name}_f1"] = counts["hit"] / max(1, counts["hit"] + counts["missed"] / 2)
+        return figures
+
+    def export(self, network: nn.Module, folder: Path) -> None:
+        example = self._held_out["generated"][0]
+        onnx_file.write(
+            network, {name: example[name] for name in targets.INPUTS}, ["classes", "links", "type"], folder / FILE
+        )
+
+
+def _generated(rng: random.Random) -> LabelledDocument:
+    document = generate_document(rng).labelled()
+    photo = rng.random() < (0.85 if document.type == "receipt" else 0.3)
+    return misread(rng, document, rng.choice([0.01, 0.03, 0.08, 0.2]) if photo else 0, photo)
+
+
+def _forget_spelling(rng: random.Random, pieces: Tensor) -> None:
+    """Real documents hold words that no generated one does, so some must be placed without their spelling."""
+    pieces[torch.rand(pieces.shape) < 0.06] = 0
+    strange = torch.rand(len(pieces)) < rng.choice([0.0, 0.04, 0.15])
+    pieces[strange, 0] = pieces[strange, 2] = 0
+    pieces[strange, 4:] = pieces[torch.randint(len(pieces), (int(strange.sum()),)), 4:] * (
+        torch.rand(int(strange.sum()), 10) < 0.5
+    )
+
+
+def _beside(network: nn.Module, example: dict[str, Tensor]) -> dict[str, Tensor]:
+    device = next(network.parameters()).device
+    return {name: value.to(device) for name, value in example.items()}
