@@ -105,7 +105,12 @@ class RayCluster:
             dashboard_host="127.0.0.1",
             dashboard_port=port,
             temp_dir=self.folder,
-            _system_config={"enable_worker_prestart": False, "prestart_worker_first_driver": False},
+            # No idle workers to import Ray for nothing, and none that a busy machine starves.
+            _system_config={
+                "enable_worker_prestart": False,
+                "prestart_worker_first_driver": False,
+                "worker_niceness": 0,
+            },
         )
         self.worker = self.add_node()
         self.address, self.url = self.nodes.address, f"http://127.0.0.1:{port}"

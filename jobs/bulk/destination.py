@@ -155,6 +155,9 @@ class _RangedFile(io.RawIOBase):
     def __init__(self, entry: Entry) -> None:
         self.entry, self.position = entry, 0
 
+    def readable(self) -> bool:
+        return True
+
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
         self.position = offset + (0, self.position, self.entry.size)[whence]
         return self.position

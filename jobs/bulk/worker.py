@@ -12,7 +12,7 @@ import ray
 
 from seetell.core import storage
 from seetell.core.errors import DocumentError, UsageError
-from seetell.core.result import Failure, Outcome
+from seetell.core.result import Failure
 from seetell.core.storage import Document
 from seetell.extractor import Extractor
 from seetell.jobs.bulk.destination import ahead
@@ -90,9 +90,8 @@ class Attempt:
         with self.part:
             for index, download in zip(left, ahead(self._download, left, DOWNLOADS), strict=True):
                 self._report(index)
-                if result := self._result(index, download):
-                    document = self.documents[index]
-                    row = self.task.row(result, self._location(document), document.version)
+                if download:
+                    row = self._row(index, download)
                     self.part.add(row)
                     self._count(row)
                 else:
@@ -128,16 +127,22 @@ class Attempt:
             return Failure(code=error.code, message=error.message)
         return lambda: data
 
-    def _result(self, index: int, download: Callable[[], bytes] | Failure | None) -> Outcome | None:
-        source = self.documents[index].uri
-        if callable(download):
-            try:
-                data = download()
+    def _row(self, index: int, download: Callable[[], bytes] | Failure) -> dict[str, Any]:
+        document = self.documents[index]
+        origin = self._location(document), document.version
+        try:
+            if not isinstance(download, Failure):
+                data, method = download(), getattr(self.extractor, self.task.method)
                 with Watchdog(self.orders.page_timeout, functools.partial(self._time_out, index)) as watchdog:
-                    return getattr(self.extractor, self.task.method)(data, source, watchdog.restart)
-            except DocumentError as error:
-                download = Failure(code=error.code, message=error.message)
-        return download and self.task.result(source=source, status="failed", error=download)
+                    return self.task.row(method(data, document.uri, watchdog.restart), *origin)
+            failure = download
+        except DocumentError as error:
+            failure = Failure(code=error.code, message=error.message)
+        except UsageError:
+            raise
+        except Exception as error:  # one result that fits no row must not end the job
+            failure = Failure(code="internal", message=f"seetell could not store the result ({type(error).__name__}).")
+        return self.task.row(self.task.result(source=document.uri, status="failed", error=failure), *origin)
 
     def _time_out(self, index: int, page: int) -> None:
         """Native code cannot be interrupted, so the worker ends, and Ray gives its shard to another."""
