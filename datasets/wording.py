@@ -8,6 +8,8 @@ from pathlib import Path
 
 from faker import Faker
 
+from seetell.datasets.documents import generate_document
+
 LOCALES = (
     "en_US de_DE fr_FR es_ES it_IT nl_NL pt_BR pl_PL cs_CZ sv_SE id_ID hu_HU ro_RO tr_TR lt_LT lv_LV da_DK".split()
 )  # noqa: SIM905
@@ -20,13 +22,15 @@ FOREIGN = [(0x4E00, 0x9FA0)] * 6 + [
 
 
 @cache
-def document_lines() -> list[str]:
-    """Names, addresses and words in many languages."""
-    lines = []
+def document_lines(count: int) -> list[str]:
+    """The lines of generated documents, and names and addresses in further Latin alphabets."""
+    documents = [generate_document(random.Random(f"wording {number}")).labelled() for number in range(count)]
+    printed = (line.text for document in documents for page in document.pages for line in page.lines)
+    lines = sorted({text for text in printed if sum(map(str.isalpha, text)) > 1})
     for locale in LOCALES:
         fake = Faker(locale)
         fake.seed_instance(0)
-        for _ in range(200):
+        for _ in range(count // 15):
             lines += [fake.company(), fake.name(), *fake.address().split("\n"), fake.sentence(4), fake.job()]
             lines += [random.Random(len(lines)).choice([fake.email, fake.phone_number, fake.url, fake.iban])()]
     return lines
@@ -64,7 +68,9 @@ def figures(rng: random.Random) -> str:
             ["", f":{digits(2, 2)}", " PM", "AM", "p"]
         )
         return rng.choice("////-.").join(parts[:: rng.choice([1, 1, 1, -1])]) + rng.choice(["", clock])
-    if draw < 0.85:
+    if draw < 0.73:  # a masked card number
+        return rng.choice("XXx**#") * rng.randint(4, 12) + digits(4, 4)
+    if draw < 0.87:
         return rng.choice(["", "", "#", "x", "No."]) + digits(1, rng.choice([1, 2, 4, 13]))
     pool = rng.choice(
         [string.ascii_uppercase + string.digits * 3, string.ascii_letters + string.digits + string.punctuation]

@@ -1,5 +1,6 @@
 """From tokens' classes and links to candidate values and rows."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +9,8 @@ from itertools import groupby
 
 import numpy as np
 
-from seetell.core.result import AMOUNT_FIELDS, DocumentType, Region, Value
+from seetell.core.geometry import Polygon, rounded
+from seetell.core.result import AMOUNT_FIELDS, DocumentType, Region
 from seetell.core.text import PageText
 from seetell.datasets.labels import Span
 from seetell.models.pointer.classes import INDEX
@@ -106,12 +108,12 @@ class Sight:
             return None
         return Candidate(name, tokens, float(self.chances[tokens, INDEX[name]].mean()), text, spans)
 
-    def rows(self, table: str, columns: Sequence[str]) -> list[dict[str, Candidate]]:
+    def rows(self, table: str, columns: Sequence[str], classes: np.ndarray | None = None) -> list[dict[str, Candidate]]:
         """The lines of the "item" or "tax" table. Each amount starts a row, and the rest join the one they link to."""
         indices = [INDEX[f"{table}.{column}"] for column in columns]
-        cells: list[Candidate] = []
-        marked = np.flatnonzero(np.isin(self.likeliest, indices)).tolist()
-        for (index, _), run in groupby(marked, lambda token: (self.likeliest[token], self.layout.lines[token])):
+        classes, cells = self.likeliest if classes is None else classes, list[Candidate]()
+        marked = np.flatnonzero(np.isin(classes, indices)).tolist()
+        for (index, _), run in groupby(marked, lambda token: (classes[token], self.layout.lines[token])):
             name, tokens = f"{table}.{columns[indices.index(index)]}", list(run)
             parts = [tokens] if name in PROSE else _numbers_apart(self.layout, tokens, name in MONEY)
             cells += filter(None, (self.candidate(name, part) for part in parts))
@@ -136,14 +138,15 @@ class Sight:
         anchor = next(iter(row.values()))
         return sum(self.link(token, anchor.tokens) for token in cell.tokens) / len(cell.tokens)
 
-    def told(self, candidate: Candidate) -> tuple[Value, float]:
-        """The value as printed, with the chance that it is the right one; and the chance that it was read right."""
-        regions, read = [], 1.0
-        for page, line, start, end in candidate.spans:
-            polygon, confidence = self.pages[page - 1].lines[line].part(start, end)
-            regions.append(Region(page=page, polygon=[(round(x, 1), round(y, 1)) for x, y in polygon]))  # type: ignore[arg-type]
-            read *= confidence
-        return Value(text=candidate.text, confidence=candidate.chance, regions=regions), read
+    def read(self, candidate: Candidate) -> float:
+        """The chance that its characters were read right."""
+        return math.prod(self._part(span)[1] for span in candidate.spans)
+
+    def regions(self, candidate: Candidate) -> list[Region]:
+        return [Region(page=span.page, polygon=rounded(self._part(span)[0])) for span in candidate.spans]
+
+    def _part(self, span: Span) -> tuple[Polygon, float]:
+        return self.pages[span.page - 1].lines[span.line].part(span.start, span.end)
 
 
 def _without_punctuation(text: str, start: int, end: int, is_money: bool) -> tuple[int, int]:

@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 from scipy import special
 
-from seetell.core.result import DOCUMENT_TYPES, Findings
+from seetell.core.result import DOCUMENT_TYPES, Findings, Value
 from seetell.core.text import PageText
 from seetell.models.pointer.choice import choose
+from seetell.models.pointer.confidence import Calibration, Evidence
 from seetell.models.pointer.features import token_features, window_inputs
-from seetell.models.pointer.grouping import Sight
+from seetell.models.pointer.grouping import Candidate, Sight
 from seetell.models.pointer.tokens import lay_out
 from seetell.models.runtime import Network
 
@@ -21,11 +22,30 @@ WINDOW, OVERLAP = 640, 96  # tokens seen at once, so that time grows with a docu
 class Pointer:
     def __init__(self, folder: Path) -> None:
         self._network = Network(folder / FILE)
+        self._calibration = Calibration(folder)
         self.name = f"pointer {self._network.digest}"
 
     def find(self, pages: Sequence[PageText]) -> Findings:
         sight = self.see(pages)
-        return choose(sight) if sight else Findings(type="other")
+        if not sight:
+            return Findings(type="other")
+        choice = choose(sight)
+        evidence = Evidence(sight, choice)
+
+        def told(name: str, found: Candidate) -> Value:
+            confidence = self._calibration.chance(name, evidence(name, found))
+            return Value(text=found.text, confidence=confidence, regions=sight.regions(found))
+
+        def again(found: Candidate) -> Value:
+            return Value(text=found.text, confidence=found.chance, regions=sight.regions(found))
+
+        return Findings(
+            type=sight.type,
+            fields={name: told(name, found) for name, found in choice.fields.items()},
+            items=[{column: told(cell.name, cell) for column, cell in row.items()} for row in choice.items],
+            taxes=[{column: told(cell.name, cell) for column, cell in row.items()} for row in choice.taxes],
+            repeats={name: list(map(again, choice.candidates[name])) for name in ("document_number", "total")},
+        )
 
     def see(self, pages: Sequence[PageText]) -> Sight | None:
         """None for a document without words."""

@@ -12,6 +12,7 @@ from seetell.core.text import UNKNOWN
 from seetell.datasets import wear
 from seetell.datasets.render import OVERHANG, draw_ink
 from seetell.datasets.typefaces import CANVAS, LINE, Face, choose_face, choose_printer_face, families, has_glyph
+from seetell.models.reader.alphabet import ALPHABET
 from seetell.models.reader.strips import HEIGHT, MARGIN, STRIDE, TALLER
 
 BORDER = 0.6  # line heights of surroundings that a patch keeps on every side
@@ -49,7 +50,7 @@ def rendered_patch(rng: random.Random, text: str, till: bool) -> tuple[Patch, fl
 
 def foreign_patch(rng: random.Random, text: str) -> Patch | None:
     faces = [face for (path, *_) in families("foreign") if has_glyph(face := Face(path), text[0])]
-    label = "".join(char if char.isascii() else UNKNOWN for char in text)
+    label = "".join(char if char in ALPHABET else UNKNOWN for char in text)
     return _on_paper(rng, draw_ink(text, rng.choice(faces)), label) if faces else None
 
 
@@ -71,6 +72,9 @@ def _on_paper(rng: random.Random, ink: np.ndarray, text: str) -> Patch:
         elif draw < 0.63:  # a table's border
             x = size[0] // 2 + side * (size[0] // 2 - border + rng.randint(4, 12))
             pen.line((x, 0, x, size[1]), 0, 2)
+    if rng.random() < 0.02:  # a squiggly underline
+        y, wave = size[1] // 2 + rng.randint(13, 18), rng.randint(4, 9)
+        pen.line([(x, y + 3 * (x // wave % 2)) for x in range(0, size[0], wave)], rng.randint(0, 130), 2)
     if rng.random() < 0.03:  # a pen stroke
         pen.line([(rng.uniform(0, size[0]), rng.uniform(0, size[1])) for _ in range(2)], rng.randint(0, 130), 2)
     return Patch(wear.printed(rng, paper, LINE) if rng.random() < 0.8 else paper, LINE, text)

@@ -13,6 +13,7 @@ from torch.nn import functional
 
 from seetell.core.geometry import bounds
 from seetell.datasets import wording
+from seetell.datasets.documents import generate_document
 from seetell.datasets.prose import generate_prose
 from seetell.datasets.sroie import load_sroie
 from seetell.models.reader import scenes
@@ -23,10 +24,10 @@ from seetell.models.training.recipe import Recipe, Request, Schedule
 
 FILE = "detector.onnx"
 PRESETS = {  # views in a batch, and the schedule
-    "compact": (6, Schedule(steps=9_000, rate=4e-3, decay=0.5)),
+    "compact": (6, Schedule(steps=8_000, rate=4e-3, decay=0.35)),
     "debug": (2, Schedule(steps=4, rate=4e-3, warmup=1, save_every=2)),
 }
-PAGES = 1200  # generated ones: drawing a page costs far more than a view of it
+PAGES = 700  # generated ones: drawing a page costs far more than a view of it
 
 
 class DetectorRecipe(Recipe):
@@ -49,7 +50,12 @@ class DetectorRecipe(Recipe):
     def generated(self, number: int) -> scenes.Page:
         if number not in self._drawn:
             rng = random.Random(number)
-            document = generate_prose(rng, wording.novel_words(self.request.data["novels"]))
+            novels = self.request.data.get("novels")
+            document = (
+                generate_prose(rng, wording.novel_words(novels))
+                if novels and rng.random() < 0.1
+                else generate_document(rng)
+            )
             boxes = [bounds(line.polygon) for line in document.labelled().pages[0].lines]
             self._drawn[number] = scenes.Page(document.sheets[0].draw(), boxes)
         return self._drawn[number]
@@ -63,7 +69,7 @@ class DetectorRecipe(Recipe):
     def batch(self, rng: random.Random) -> dict[str, Any]:
         real = self.real[False]
         return _views(rng, [
-            rng.choice(real) if real and rng.random() < 0.75 else self.generated(rng.randrange(60))
+            rng.choice(real) if real and rng.random() < 0.35 else self.generated(rng.randrange(PAGES))
             for _ in range(self.views)
         ])  # fmt: skip
 

@@ -60,14 +60,14 @@ class RecogniserRecipe(Recipe):
 
     def _text(self, rng: random.Random) -> str:
         draw = rng.random()
-        if draw < 0.35:
+        if draw < 0.33:
             return " ".join(wording.figures(rng) for _ in range(rng.choice([1, 1, 2])))
-        if draw < 0.55 and "novels" in self.request.data:
+        if draw < 0.45 and "novels" in self.request.data:
             text = wording.prose(rng, wording.novel_words(self.request.data["novels"]), rng.randint(1, 4))
-        elif draw < 0.75 and self.real[False]:
+        elif draw < 0.5 and self.real[False]:
             text = rng.choice(self.real[False]).text.title()
         else:
-            text = rng.choice(wording.document_lines())
+            text = rng.choice(wording.document_lines(150 * self.rows))
         words = text.split() or ["0"]
         start = rng.randrange(max(1, len(words) - 2))
         text = " ".join(words[start : start + rng.randint(2, 4)])[:30].strip()
@@ -77,7 +77,9 @@ class RecogniserRecipe(Recipe):
 
     def _sample(self, rng: random.Random) -> Sample:
         draw, stretch, worn = rng.random(), rng.uniform(0.85, 1.15), rng.random() < 0.88
-        patch = lines.foreign_patch(rng, wording.foreign(rng)) if draw > 0.985 else None
+        patch = None
+        if draw > 0.985:
+            patch = lines.foreign_patch(rng, f"{wording.foreign(rng)} {rng.choice(['', wording.figures(rng)])}".strip())
         if draw < 0.33 and self.real[False]:
             patch, worn = rng.choice(self.real[False]), rng.random() < 0.6
             stretch *= rng.choice([1, 1, 0.8, 1.2])

@@ -22,6 +22,11 @@ def as_polygon(corners: ArrayLike) -> Polygon:
     return (a[0], a[1]), (b[0], b[1]), (c[0], c[1]), (d[0], d[1])
 
 
+def rounded(polygon: Polygon) -> Polygon:
+    a, b, c, d = ((round(x, 1), round(y, 1)) for x, y in polygon)
+    return a, b, c, d
+
+
 def bounds(points: Iterable[Sequence[float]]) -> Box:
     xs, ys = zip(*points, strict=True)
     return min(xs), min(ys), max(xs), max(ys)
