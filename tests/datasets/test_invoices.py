@@ -1,0 +1,93 @@
+import random
+import re
+import tomllib
+from collections import Counter
+from decimal import Decimal
+from itertools import combinations
+
+import pytest
+
+from seetell.core.result import FIELDS, ITEM_COLUMNS, TAX_COLUMNS
+from seetell.datasets.invoices import generate_invoice
+from seetell.datasets.invoices.deal import Deal
+from seetell.datasets.invoices.wording import FOLDER
+
+NAMES = {*FIELDS, *(f"item.{c}" for c in ITEM_COLUMNS), *(f"tax.{c}" for c in TAX_COLUMNS), "custom"}
+
+
+@pytest.fixture(scope="module")
+def generated():
+    return [generate_invoice(random.Random(seed)) for seed in range(150)]
+
+
+@pytest.fixture(scope="module")
+def documents(generated):
+    return [document.labelled() for document in generated]
+
+
+def values(document, name):
+    return [Decimal(label.value) for label in document.labels if label.name == name]
+
+
+def test_a_seed_gives_the_same_document(documents):
+    assert generate_invoice(random.Random(7)).labelled() == documents[7]
+
+
+def test_every_type_and_longer_documents_occur(documents):
+    types = Counter(document.type for document in documents)
+    assert set(types) == {"invoice", "credit_note", "receipt", "other"}
+    assert types["invoice"] > len(documents) / 2
+    assert any(len(document.pages) > 1 for document in documents)
+
+
+def test_labels_have_known_names_and_rows_where_they_need_them(documents):
+    for document in documents:
+        for label in document.labels:
+            assert label.name.removeprefix("caption.") in NAMES
+            assert document.text(label).strip()
+            assert len({span.page for span in label.spans}) == 1
+            if label.name.startswith(("item.", "tax.", "custom")):
+                assert label.row is not None
+
+
+def test_every_printing_of_a_number_date_or_total_agrees(documents):
+    for document in documents:
+        for name in "document_number", "date", "due_date", "total", "amount_due", "iban":
+            assert len({label.value or document.text(label) for label in document.labels if label.name == name}) <= 1
+
+
+def test_every_bill_has_a_vendor_a_total_and_items(documents):
+    for document in documents:
+        if document.type != "other":
+            assert {"vendor_name", "date", "total", "item.description", "item.amount"} <= {
+                label.name for label in document.labels
+            }
+
+
+def test_items_and_tax_make_the_total_but_for_rare_misprints(documents):
+    extras = {"discount", "shipping", "service_charge", "rounding"}
+    simple = [d for d in documents if values(d, "tax") and not extras & {label.name for label in d.labels}]
+    right = [d for d in simple if values(d, "total")[0] - sum(values(d, "item.amount")) in (0, values(d, "tax")[0])]
+    assert len(simple) > 30
+    assert len(right) >= 0.93 * len(simple)
+
+
+def test_words_stay_on_the_sheet_and_off_each_other(generated):
+    for document in generated:
+        for sheet in document.sheets:
+            boxes = [(*line[0].box[:2], *line[-1].box[2:]) for line in sheet.lines()]
+            assert all(a >= 0 and b >= 0 and c <= sheet.width and d <= sheet.height for a, b, c, d in boxes)
+            words = [word.box for line in sheet.lines() for word in line]
+            for a, b in combinations(words, 2):
+                assert a[3] - 1 < b[1] or b[3] - 1 < a[1] or a[2] - 1 < b[0] or b[2] - 1 < a[0]
+
+
+@pytest.mark.parametrize("path", sorted((FOLDER / "phrases").glob("*.toml")), ids=lambda path: path.stem)
+def test_a_language_has_every_key_and_its_phrases_can_be_filled(path):
+    own, english = (tomllib.loads(p.read_text(encoding="utf-8")) for p in (path, path.with_stem("en")))
+    assert {name: set(table) for name, table in own.items()} == {name: set(table) for name, table in english.items()}
+    deal, given = Deal(random.Random(0), "invoice", False), {name: ["1"] for name in ("page", "pages", "rate", "base")}
+    for phrase in (phrase for table in own.values() for options in table.values() for phrase in options.split("|")):
+        assert not re.search(
+            r"[{}\[\]]", "".join(p if isinstance(p, str) else p[0] for p in deal.fill(phrase, **given))
+        )
