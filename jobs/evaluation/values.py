@@ -1,0 +1,60 @@
+"""Sets that label values and no places: a folder with labels.jsonl, and DocVQA."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from seetell.core.errors import UsageError
+from seetell.core.metrics import anls
+from seetell.core.result import FIELDS, Extraction
+from seetell.datasets.docvqa import Question, load_docvqa
+from seetell.datasets.folder import Record, load_folder
+from seetell.extractor import Extractor
+from seetell.jobs.evaluation.case import Case, judge_column
+from seetell.jobs.evaluation.matching import by_value, text_of
+from seetell.jobs.evaluation.tally import Tally
+
+
+def folder_cases(folder: Path, custom: set[str]) -> list[Case]:
+    records = load_folder(folder)
+    if unknown := sorted({name for record in records for name in record.fields} - {*FIELDS, *custom}):
+        raise UsageError(f"The label {unknown[0]!r} names no field. Rename it, or add --field {unknown[0]}=QUESTION.")
+    return [FolderCase(record.file, record) for record in records]
+
+
+def docvqa_cases(split: Path) -> list[Case]:
+    return [QuestionCase(question.image, question) for question in load_docvqa(split) if question.answers]
+
+
+@dataclass
+class FolderCase(Case):
+    record: Record
+
+    def judge(self, result: Extraction, tally: Tally) -> None:
+        for name, label in self.record.fields.items():
+            found = result.custom.get(name) or result.fields.get(name)
+            value = found.value if found else None
+            right = result.status == "ok" and by_value(name, value) == by_value(name, label)
+            tally.score(name, right, f"{value!r}, not {label!r}")
+            tally.score("all_fields", right)
+            if value is not None:
+                tally.stated("fields", found, right)
+            if name == "total":
+                tally.review(result, right)
+        if self.record.type:
+            tally.score("type", result.type == self.record.type, f"{result.type}, not {self.record.type}")
+        if self.record.items is not None:
+            amounts = [by_value("amount", amount) for amount in self.record.items]
+            cells = [item["amount"] for item in result.items]
+            judge_column("items_f1", cells, lambda cell: by_value("amount", cell.value), amounts, tally)
+
+
+@dataclass
+class QuestionCase(Case):
+    asked: Question
+
+    def extraction(self, extractor: Extractor, tally: Tally) -> None:
+        tally.saw(result := extractor.ask(self.file, self.asked.question))
+        score = anls(text_of(result.answer), self.asked.answers)
+        tally.score("anls", score, f"{self.asked.question} {text_of(result.answer)!r}, not {self.asked.answers[0]!r}")
+        tally.score("answered", result.answer is not None)
+        tally.stated("answers", result.answer, score == 1)
