@@ -2,12 +2,13 @@
 
 import sys
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Annotated, TypeVar
 
 import typer
 
 from seetell.command import with_settings
-from seetell.core.errors import DocumentError
+from seetell.core.errors import DocumentError, UsageError
 from seetell.core.result import Answer, Extraction, Failure, Outcome, Reading
 from seetell.settings import Settings
 
@@ -22,6 +23,7 @@ def extract(
     sources: Sources,
     as_json: AsJson = False,
     out: Annotated[str | None, typer.Option(metavar="DEST", help="Run as a Ray Data job, into Parquet here.")] = None,
+    draw: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Write the pages with their polygons.")] = None,
 ) -> None:
     """Extract fields and line items.
 
@@ -32,10 +34,22 @@ def extract(
     from seetell import Extractor
 
     if out is not None:
+        if draw:
+            raise UsageError("--draw does not go with --out. `seetell review` shows a job's documents.")
         from seetell.jobs.bulk.terminal import run_aloud
 
         return run_aloud("extract", sources, out, settings, as_json)
-    emit(results(sources, Extractor(settings).extract, Extraction), as_json)
+    extractor = Extractor(settings)
+
+    def work(data: bytes, name: str) -> Extraction:
+        result = extractor.extract(data, name)
+        if draw and result.status == "ok":
+            from seetell.core.drawing import draw_pages
+
+            draw_pages(data, result, draw, settings.review_threshold)
+        return result
+
+    emit(results(sources, work, Extraction), as_json)
 
 
 @with_settings
