@@ -81,6 +81,8 @@ class _Document:
     def item(self, found: dict[str, Value]) -> Row:
         """A quantity or a unit price may have three decimals in any currency. The line's amount shows if it does."""
         row = self.row(found, ITEM_COLUMNS)
+        if (discount := row["discount"]) and not discount.value:
+            discount.value = _text(parse_rate(discount.text))
         quantity, price, amount = row["quantity"], row["unit_price"], _number(row["amount"])
         if quantity and price and amount:
             counts = [_number(quantity), *(parse_quantity(quantity.text, mark) for mark in ".,")]
@@ -148,12 +150,19 @@ def _number(value: Value | None) -> Decimal | None:
     return Decimal(value.value) if value and value.value else None
 
 
+def _item(row: Row) -> Item:
+    item = Item(*(_number(row[name]) for name in Item._fields))
+    if item.amount and item.discount and (discount := row["discount"]) and parse_amount(discount.text) is None:
+        return item._replace(discount=item.amount * item.discount / 100)  # it is printed as a percentage
+    return item
+
+
 def _sums(fields: Row, items: Sequence[Row], taxes: Sequence[Row]) -> Sums:
     currency = fields["currency"]
     step = table("currencies")["cash_step"].get(currency.value) if currency else None
     return Sums(
         **{name: _number(fields[name]) for name in AMOUNT_FIELDS},
-        items=[Item(*(_number(item[name]) for name in Item._fields)) for item in items],
+        items=list(map(_item, items)),
         taxes=[Tax(*(_number(tax[name]) for name in Tax._fields)) for tax in taxes],
         cash_step=Decimal(step) if step else None,
     )

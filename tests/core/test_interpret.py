@@ -177,3 +177,8 @@ def test_locales_are_validated():
     for name in "", "xx", "german", "../en":
         with pytest.raises(UsageError, match="en_US"):
             check_locale(name)
+
+
+def test_an_items_discount_may_be_a_percentage():
+    result = run("Glue  50.00  10%\nTotal  45.00", items=[{"amount": "50.00", "discount": "10%"}], total="45.00")
+    assert (result.items[0]["discount"].value, failed(result)) == ("10", [])

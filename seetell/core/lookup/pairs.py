@@ -7,7 +7,7 @@ from seetell.core.lookup.layout import Candidate, Layout, Span
 from seetell.core.lookup.terms import Question, Term, content, terms_of, words_of
 
 COLON = re.compile(r"(?<!\d):(?!//)|:(?!\d)(?!//)")  # not that of a time or a web address
-DIVIDER = re.compile(r" [|·•] |; | [-/–—] (?=[^\d:]+:)")  # between pairs on one line
+DIVIDER = re.compile(r" [|·•](?: |$)|; | [-/–—] (?=[^\d:]+:)")  # between pairs on one line
 LEAD = re.compile(r"(?:[\s:#=°º)]|\.(?!\d)|[-–_]+(?=[\s_-]))*")  # between a caption and its value
 DIGIT = re.compile(r"\d")
 MAX_CAPTION = 8  # terms
@@ -38,17 +38,29 @@ def _captions(question: Question, text: str) -> Iterator[tuple[float, int]]:
     for first in range(len(terms)):
         clean = _starts_cleanly(text, terms, first)
         for last in range(first, min(first + MAX_CAPTION, len(terms)) if clean else 0):
-            term, after = terms[last], text[terms[last].end : terms[last].end + 2]
+            term = terms[last]
             if ":" in text[terms[first].start : term.end] or (term.word.isdigit() and not question.has(term)):
                 break
-            following = terms[last + 1] if last + 1 < len(terms) else None
-            goes_on = following and ":" not in text[term.end : following.start] and following.word == "number"
-            is_cut = re.match(r"[-/'][^\W\d]", after) or (goes_on and following and following.word != term.word)
-            if not is_cut and (score := question.match(terms[first : last + 1])) > 0:
-                # `No. 1` is a caption and a value, and `No1` too; but `A` in `Room A-12` belongs to the value.
-                is_padded = term.word in words_of("ignored") and text[term.end :].strip(". ")[:1] not in ("", ":")
-                if not is_padded:
-                    yield score * clean, term.end
+            if _ends_cleanly(text, terms, last) and (score := question.match(terms[first : last + 1])) > 0:
+                yield score * clean, term.end
+
+
+def _ends_cleanly(text: str, terms: Sequence[Term], last: int) -> bool:
+    """A caption ends neither inside a word, nor before its `No.`, nor with the `A` of `Room A-12`."""
+    term, rest = terms[last], text[terms[last].end :]
+    if _is_initial(term, text) or re.match(r"[-/'][^\W\d]", rest):
+        return False
+    if term.word in words_of("ignored") and rest.strip(". ")[:1] not in ("", ":"):
+        return False
+    if last + 1 == len(terms) or term.word == "number":
+        return True
+    following = terms[last + 1]
+    return following.word != "number" or ":" in text[term.end : following.start] or _is_initial(following, text)
+
+
+def _is_initial(term: Term, text: str) -> bool:
+    """The `N` of `N1K5` starts a code, and does not stand for "number"."""
+    return bool(re.match(r"[A-Z]\d", text[term.start : term.start + 2]))
 
 
 def _starts_cleanly(text: str, terms: Sequence[Term], first: int) -> float:

@@ -53,9 +53,9 @@ def is_same(word: str, term: Term) -> bool:
         return True
     if term.is_short and len(other) >= 3 and word.startswith(other):
         return True
-    # In a short word a letter more makes another word, as in contact and contract.
+    # Another first letter makes another word, and so does a letter more in a short one: contact, contract.
     size = min(len(word), len(other))
-    if size < 6 or word.isdigit() or (size < 9 and len(word) != len(other)):
+    if size < 6 or word.isdigit() or word[0] != other[0] or (size < 9 and len(word) != len(other)):
         return False
     return Levenshtein.distance(word, other, score_cutoff=1) <= 1
 
