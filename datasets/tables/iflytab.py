@@ -53,18 +53,20 @@ class Layout:
 
     def __init__(self, record: dict) -> None:
         self.scale = MAP_SIZE / max(np.max(polygon) for polygon in record["row"] + record["col"])
-        self.row_map, self.column_map = self._bands(record["row"], 1), self._bands(record["col"], 0)
-        # Ruled tables outline every cell, the others only those that span.
-        outlines = self._map(record["cell"])
-        self.cells = tiled(
-            int(self.row_map.max()), int(self.column_map.max()),
-            zip(_covered(outlines, self.row_map), _covered(outlines, self.column_map), strict=True),
-        )  # fmt: skip
+        self.rows, self.columns = self._bands(record["row"], 0), self._bands(record["col"], 1)
+        # Where rules are missing, one ruled box may hold many cells, and only text that crosses bands shows a span.
+        outlines = self._map(record["line" if record["is_wireless"] else "cell"])
+        merged = zip(_covered(outlines, self.rows), _covered(outlines, self.columns), strict=True)
+        largest_first = sorted(merged, key=lambda bands: -len(bands[0]) * len(bands[1]))
+        self.cells = tiled(len(self.rows), len(self.columns), largest_first)
         self.owners = {place: cell for cell in self.cells for place in cell.places}
 
     def cell_at(self, point: np.ndarray) -> Cell | None:
         x, y = (point * self.scale).round().astype(int).clip(0, MAP_SIZE + 1)
-        return self.owners.get((self.row_map[y, x] - 1, self.column_map[y, x] - 1))
+        row, column = (
+            next((index for index, band in enumerate(bands) if band[y, x]), -1) for bands in (self.rows, self.columns)
+        )
+        return self.owners.get((row, column))
 
     def _map(self, polygons: list) -> np.ndarray:
         """[y, x] -> the number, from 1, of the last polygon that covers it."""
@@ -73,24 +75,14 @@ class Layout:
             ImageDraw.Draw(image).polygon((np.array(polygon) * self.scale).ravel().tolist(), number)
         return np.asarray(image)
 
-    def _bands(self, polygons: list, axis: int) -> np.ndarray:
-        """[y, x] -> the row or column, from 1.
-
-        The bands under a spanning cell each include it. The parts that a band has to itself give its place.
-        """
+    def _bands(self, polygons: list, axis: int) -> list[np.ndarray]:
+        """A [y, x] mask for each row or column, in order. Bands overlap in a spanning cell."""
         masks = [self._map([polygon]) > 0 for polygon in polygons]
-        alone = sum(mask.astype(np.int16) for mask in masks) == 1
-        own = [mask & alone if (mask & alone).sum() > 0.1 * mask.sum() else mask for mask in masks]
-        order = sorted((i for i in range(len(own)) if own[i].any()), key=lambda i: own[i].nonzero()[1 - axis].mean())
-        bands = np.zeros(alone.shape, np.int32)
-        for layer in masks, own:
-            for number, index in enumerate(order, 1):
-                bands[layer[index]] = number
-        return bands
+        return sorted((mask for mask in masks if mask.any()), key=lambda mask: mask.nonzero()[axis].mean())
 
 
-def _covered(outlines: np.ndarray, bands: np.ndarray) -> list[list[int]]:
+def _covered(outlines: np.ndarray, bands: list[np.ndarray]) -> list[list[int]]:
     """For each outline, the bands that fill a fair part of it."""
-    count = int(bands.max()) + 1
-    shared = np.bincount((outlines * count + bands).ravel(), minlength=(outlines.max() + 1) * count)
-    return [np.flatnonzero(row > 0.25 * row.max()).tolist() for row in shared.reshape(-1, count)[1:, 1:]]
+    count = int(outlines.max()) + 1
+    shared = np.array([np.bincount(outlines[band], minlength=count) for band in bands])  # [bands, outlines]
+    return [np.flatnonzero(areas > 0.3 * areas.max()).tolist() for areas in shared.T[1:]]

@@ -60,8 +60,8 @@ def read_example(folder: str, name: str) -> Example:
     return Example(name, table, pairs, record["dropped"])
 
 
-def stored_names(folder: str) -> list[str]:
-    prefix = f"{folder}/tables/"
+def stored_names(folder: str, part: str = "tables") -> list[str]:
+    prefix = f"{folder}/{part}/"
     with storage.refusing(f"{folder} cannot be listed"):
         files = [entry.location.removeprefix(prefix) for entry in storage.starting(prefix)]
     return sorted(file.removesuffix(".json") for file in files if file.endswith(".json"))

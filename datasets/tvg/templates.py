@@ -36,7 +36,8 @@ def template_pairs(
         found: dict[object, Pair] = {}
         for _ in range(TRIES * count):
             if len(found) < count and (pair := getattr(asker, kind)(rng.choice(asker.series))):
-                found.setdefault(pair.polygon or pair.question, pair)
+                # Two wordings of one calculation have the same answer, which shows its steps.
+                found.setdefault(pair.polygon or (pair.answer if kind == "numerical" else pair.question), pair)
         pairs += found.values()
     return pairs
 
@@ -137,6 +138,8 @@ class _Asker:
         places = {row: cell.row for each in self.series for row, cell in each.cells.items()}
         rows, join = sorted(places, key=places.__getitem__), self.phrases["comma"].join
         column = join(each.name for each in self.series)
+        if not any(each.whole for each in self.series):  # it would miscount the rows
+            return self._pair("summary", "summary_some", series, column=column, row=join(rows[:3]))
         if len(rows) < 4:
             return self._pair("summary", "summary", series, column=column, row=join(rows))
         return self._pair(
