@@ -32,6 +32,13 @@ os.environ.update(
     AWS_CONFIG_FILE=os.devnull,
     AWS_SHARED_CREDENTIALS_FILE=os.devnull,
 )
+# Ray's own limits on starting up are too short for a busy machine.
+os.environ.update(
+    RAY_DASHBOARD_STARTUP_TIMEOUT_S="600",
+    RAY_DASHBOARD_SUBPROCESS_MODULE_WAIT_READY_TIMEOUT="600",
+    RAY_worker_register_timeout_seconds="600",
+    RAY_agent_register_timeout_ms="600000",
+)
 
 
 def free_port():
