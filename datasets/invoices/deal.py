@@ -60,6 +60,7 @@ class Deal:
         self.title = self.pick(f"title.{kind}")
 
         self.tax_names: list[str] = []  # where several taxes fall on the same base
+        self.whole = self.chance(0.08)  # prices are whole, and whole amounts are printed without decimals
         self.sale = sale = self._choose_sale(long)
         self.total = sale.total
         if self.chance(0.02):
@@ -74,6 +75,8 @@ class Deal:
         self.due = self.total + self.previous - self.paid
         # Whether the totals have a line for what is left to pay, under the total.
         self.has_balance = kind == "invoice" and (self.due != self.total or self.chance(0.13))
+        # Whether the total itself is captioned as the amount due.
+        self.asks = kind == "invoice" and not self.has_balance and self.chance(0.27)
 
     def _choose_parties(self) -> None:
         rng, market = self.rng, self.market
@@ -99,11 +102,13 @@ class Deal:
         rng, market = self.rng, self.market
         count = rng.randint(12, 26) if long else favour_first(rng, [2, 1, 3, 3, 4, 1, 5, 6, 4, 7, 8, 10])
         self.untaxed = self.chance(0.3 if market.country == "US" else 0.1)
-        rates = [ZERO] if self.untaxed else None if self.chance(0.7) else [rng.choice(market.tax_rates[:1] * 2)]
+        rates = [ZERO] if self.untaxed else None if self.chance(0.7) else [market.tax_rates[0]]
         if market.country == "US" and not self.untaxed:
             rates = [rng.choice(market.tax_rates)]
         discounts = 0.55 if self.chance(0.13) else 0
         items = make_items(rng, self.voice, self.trade, count, rates, discounts)
+        if self.whole:
+            items = [self._priced(item, max(ONE, item.unit_price.to_integral())) for item in items]
         if self.chance(0.07):
             items = [self._priced(item, item.unit_price * 10) for item in items]
         if count > 1 and self.chance(0.1):
@@ -147,6 +152,9 @@ class Deal:
 
     def other_amount(self) -> Decimal:
         return make_price(self.rng, self.market, self.rng.lognormvariate(4.5, 1.4), self.rng.choice(["any", "round"]))
+
+    def amount(self, value: Decimal, name: str | None = None, row: int | None = None, sign: bool = True) -> Text:
+        return self.format.amount(value, name, row, sign, 0 if self.whole and not value % 1 else None)
 
     def say(self, key: str, **values: Text) -> Text:
         """One of the key's phrases, with its values filled in and tagged."""
@@ -199,7 +207,7 @@ class Deal:
             case "due_date":
                 return form.date(self.due_date, name)
             case "total":
-                return form.amount(self.due if self.has_balance else self.total, self.payable, currency=True)
+                return self.amount(self.due if self.has_balance else self.total, self.payable)
             case "currency":
                 return form.currency(code=True)
             case "within":

@@ -23,7 +23,7 @@ TYPES: dict[str, DocumentType] = {"invoice": "invoice", "credit_note": "credit_n
 def generate_invoice(rng: random.Random) -> Generated:
     """An invoice, or now and then a credit note, a receipt in an invoice's layout, or a document of type "other"."""
     kind = rng.choices(list(KINDS), list(KINDS.values()))[0]
-    deal = Deal(rng, "statement" if kind == "letter" else kind, long=rng.random() < 0.035)
+    deal = Deal(rng, "statement" if kind == "letter" else kind, long=rng.random() < 0.045)
     look = Look(deal)
     sheets = _letter(look) if kind == "letter" else _bill(look)
     return Generated(sheets, TYPES.get(kind, "other"), {"locale": deal.market.locale, "currency": deal.market.currency})
@@ -40,6 +40,9 @@ def _bill(look: Look) -> list[Sheet]:
         return pages.sheets()
     table = Table(look)
     headings, rows, rest = table.head(), table.rows(), foot.after_items(look, head, table.signs)
+    if deal.kind == "invoice" and deal.chance(0.05):
+        # Utility and cloud bills give the sums first and the particulars after.
+        top, rest = [*top, *rest[:2]], rest[2:]
     blocks = [block for block in (*top, headings, *rest) if block.height]
     spare = pages.room - sum(block.height for block in blocks) - sum(row.block.height for row in rows)
     gap = min(look.gap, spare / (len(blocks) + 1) / 1.3) if spare > len(blocks) * 10 else look.gap

@@ -3,8 +3,8 @@
 from seetell.datasets.invoices import parties
 from seetell.datasets.invoices.blocks import Align, Block, Text, joined, rule, spread, stack
 from seetell.datasets.invoices.deal import BILLS
-from seetell.datasets.invoices.head import Head, date_pair, number_pair
-from seetell.datasets.invoices.look import Look, Pair
+from seetell.datasets.invoices.head import Head, date_pair, number_pair, payable_pair
+from seetell.datasets.invoices.look import Look
 from seetell.datasets.invoices.totals import Totals
 from seetell.datasets.invoices.wording import phrases
 
@@ -43,8 +43,7 @@ def _slip(look: Look) -> Block:
         payee.insert(1, deal.value("iban"))
     payer = [deal.value("customer_name"), *deal.address(deal.customer, "customer_address")]
     pairs = [number_pair(look), look.pair("payment_reference" if deal.iban else "due_date")]
-    key = "sum.amount_due" if deal.has_balance else look.rng.choice(["sum.payable", "column.lone_amount"])
-    pairs.append(Pair(look.caption(key, deal.payable), deal.value("total")))
+    pairs.append(payable_pair(look))
     cells = [
         stack([look.lines(lines, room, look.small) for lines in (payee, payer)], look.size),
         look.pairs(pairs, room),

@@ -27,6 +27,15 @@ def date_pair(look: Look) -> Pair:
     return look.pair("date", key=f"caption.{key}")
 
 
+def payable_pair(look: Look) -> Pair:
+    """What there is to pay, printed away from the totals. It is `amount_due` only beside a total by that name."""
+    deal = look.deal
+    if deal.has_balance or (deal.kind == "invoice" and not deal.asks and deal.chance(0.5)):
+        return Pair(look.caption("sum.amount_due", "amount_due"), deal.amount(deal.due, "amount_due"), True)
+    key = "sum.payable" if deal.asks else "sum.total" if deal.kind == "invoice" else "sum.any_total"
+    return Pair(look.caption(key, "total"), deal.amount(deal.total, "total"), True)
+
+
 def payment_pairs(look: Look) -> list[Pair]:
     deal, pairs = look.deal, []
     if deal.kind == "invoice" and deal.chance(0.62):
@@ -75,6 +84,8 @@ def _side_pairs(look: Look) -> list[Pair]:
         pairs.append(parties.tax_id(look, "vendor", apart=True))
     if not deal.private and deal.extra(0.09):
         pairs.append(parties.tax_id(look, "customer", apart=True))
+    if deal.chance(0.04):
+        pairs.append(look.pair("customer_name"))
     if deal.chance(0.35):
         pairs += [look.custom(index) for index in range(deal.rng.randint(1, 3))]
     deal.rng.shuffle(pairs)
@@ -110,7 +121,7 @@ class Head:
             (main if deal.chance(0.7) else side).extend(self.payment)
             self.payment = []
         if deal.kind == "invoice" and deal.chance(0.08):
-            side.append(self._payable())
+            side.append(payable_pair(look))
         self.groups = dict(zip(groups, [main, side], strict=False))
         if len(groups) == 1:
             for pair in side:
@@ -122,19 +133,14 @@ class Head:
         unwanted = {"ship"} if not deal.extra(0.6) else set()
         if deal.kind not in BILLS or deal.kind == "credit_note":
             unwanted |= {"box", "banner"}
-        if deal.chance(0.03):
+        if deal.chance(0.04):
             unwanted.add("customer")
         plan = [[[part for part in cell if part not in unwanted] for cell in cells] for cells in plan]
         plan = [cells[::-1] if deal.chance(0.12) else cells for cells in plan]
-        if deal.chance(0.15):
+        if deal.chance(0.08):
             index = rng.randrange(len(plan) - 1) if len(plan) > 1 else 0
             plan[index : index + 2] = plan[index : index + 2][::-1]
         return plan
-
-    def _payable(self) -> Pair:
-        deal = self.deal
-        key = "sum.amount_due" if deal.has_balance else deal.rng.choice(["sum.payable", "sum.total"])
-        return Pair(self.look.caption(key, deal.payable), deal.value("total"), True)
 
     def _title(self, width: float, align: Align) -> Block:
         look, deal = self.look, self.deal
@@ -185,7 +191,7 @@ class Head:
                 key = "sentence.paid" if deal.kind == "receipt" else "sentence.banner"
                 return look.text(deal.say(key), width, look.large(1.1, 1.6))
             case "box":
-                pair, room = self._payable(), min(width, 380) - look.size
+                pair, room = payable_pair(look), min(width, 380) - look.size
                 cells = [look.text(pair.caption, room, look.label), look.text(pair.value, room, look.large(1.2, 2))]
                 dress = look.rng.choice([BOXED, Dress(look.shade), Dress()])
                 return look.framed(stack(cells, align=align), room + look.size, dress, align)

@@ -66,6 +66,10 @@ class Table:
         self.unit_after = "unit" not in self.columns and deal.chance(0.15)
         self.percent = rng.choice(["%", "%", " %", ""]), rng.choice([None, None, None, 1, 2])
         self.long_names, self.details = rng.choice([0, 0, 0.3, 0.7]), rng.choice([0, 0, 0, 0.4, 0.9]) * deal.busy
+        self.position = rng.choice(["{}"] * 5 + ["{}.", "{}.", "{}0", "{:03}", "1.{}"])
+        # Some tables end in one line total, which has the tax of the column before it.
+        after_tax = self.columns[-2:] in (["tax_amount", "amount"], ["tax_rate", "amount"])
+        self.taxed_amounts = after_tax and not deal.sale.tax_included and deal.chance(0.2)
         self.shouting = deal.chance(0.07)
         self.drop = rng.choices([0, 0.5, 1], [72, 20, 8])[0]
         self.pad = look.size * rng.uniform(0.3, 0.6), look.size * rng.choice([0.05, 0.15, 0.25, 0.4, 0.6])
@@ -92,7 +96,7 @@ class Table:
         self._fit()
 
     def _money(self, value: Decimal, name: str | None = None, index: int | None = None) -> Text:
-        return self.deal.format.amount(value, name, index, self.signs)
+        return self.deal.amount(value, name, index, self.signs)
 
     def _cell(self, column: str, item: Item, index: int) -> Text:
         deal, form = self.deal, self.deal.format
@@ -100,7 +104,7 @@ class Table:
         tax = money(deal.market, item.amount * item.tax_rate / (100 + item.tax_rate * deal.sale.tax_included))
         match column:
             case "position":
-                return [str(index + 1)]
+                return [self.position.format(index + 1)]
             case "code" | "unit":
                 return [(item.code if column == "code" else item.unit, Tag(name, index))]
             case "description":
@@ -113,8 +117,12 @@ class Table:
                 return [*count, " ", (item.unit, Tag("item.unit", index))] if self.unit_after else count
             case "ordered" | "back_order":
                 return form.number(abs(item.quantity) if column == "ordered" else ZERO)
-            case "unit_price":
+            case "unit_price" if self.price_decimals:
                 return form.amount(item.unit_price, name, index, self.signs, self.price_decimals)
+            case "unit_price":
+                return self._money(item.unit_price, name, index)
+            case "amount" if self.taxed_amounts:
+                return self._money(item.amount + tax, name, index)
             case "discount" if item.discount_rate:
                 return form.rate(item.discount_rate, name, index, self.percent[1], self.percent[0] or "%")
             case "discount":
@@ -134,6 +142,8 @@ class Table:
     def _heading_key(self, column: str) -> str:
         if column == "amount" and "unit_price" not in self.columns:
             return "lone_amount"
+        if column == "amount" and self.taxed_amounts:
+            return "gross"
         hourly = self.deal.trade == "services" and "unit" not in self.columns and not self.unit_after
         return "hours" if column == "quantity" and hourly and self.deal.chance(0.25) else column
 

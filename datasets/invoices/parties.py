@@ -54,10 +54,10 @@ def tax_id(look: Look, side: str, apart: bool = False) -> Pair:
 def contacts(look: Look, share: float = 1) -> list[Pair]:
     deal, bare = look.deal, look.deal.chance(0.3)
     pairs = [look.pair("vendor_phone", key="caption.phone")] if deal.extra(0.8 * share) else []
-    if pairs and deal.extra(0.25):
+    if pairs and not bare and deal.extra(0.3):
         pairs.append(look.aside("caption.fax", [expand(look.rng, deal.market.phone)]))
     pairs += [look.aside(f"caption.{key}", deal.value(key)) for key in ("email", "web") if deal.extra(0.5 * share)]
-    return [pair._replace(caption=[]) for pair in pairs if "Fax" not in str(pair.caption)] if bare else pairs
+    return [pair._replace(caption=[]) for pair in pairs] if bare else pairs
 
 
 def registrations(look: Look, share: float = 1) -> list[Pair]:

@@ -29,7 +29,7 @@ class Totals:
         self.zeros = deal.chance(0.12)  # a template that prints every line, used or not
 
     def _money(self, value: Decimal, name: str | None = None, row: int | None = None) -> Text:
-        return self.deal.format.amount(value, name, row, self.signs)
+        return self.deal.amount(value, name, row, self.signs)
 
     def _rate(self, row: int) -> Text:
         return self.deal.format.rate(self.sale.taxes[row].rate, "tax.rate", row, *self.percent)
@@ -88,16 +88,16 @@ class Totals:
     def _total(self) -> Pair:
         deal = self.deal
         key = {"invoice": "total", "credit_note": "credit_total"}.get(deal.kind, "any_total")
-        if deal.kind == "invoice" and not deal.has_balance and deal.chance(0.27):
-            key = "payable"
-        amount = deal.format.amount(deal.total, "total", currency=self.signs or deal.chance(0.6))
-        if len(deal.format.sign) == 1 and deal.chance(0.06):
+        amount = deal.amount(deal.total, "total", sign=self.signs or deal.chance(0.6))
+        if len(deal.format.sign) == 1 and deal.format.sign_first and deal.chance(0.08):
             amount += [" ", *deal.value("currency")]
-        return Pair(self.look.caption(f"sum.{key}", "total"), amount, deal.chance(0.85))
+        return Pair(self.look.caption("sum.payable" if deal.asks else f"sum.{key}", "total"), amount, deal.chance(0.85))
 
     def pairs(self) -> list[Pair]:
         deal, sale = self.deal, self.sale
         pairs, taxes = self._before_tax(), self._taxes()
+        if not pairs and not taxes and not deal.has_balance and not sale.rounding and deal.chance(0.15):
+            return [self._total()._replace(caption=[])]  # a bare sum under the column
         if deal.extra(0.04):
             count = deal.format.number(sum((item.quantity for item in sale.items), ZERO))
             pairs.insert(0, self.look.aside("sum.quantity", count))

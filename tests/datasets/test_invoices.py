@@ -46,7 +46,7 @@ def test_labels_have_known_names_and_rows_where_they_need_them(documents):
             assert label.name.removeprefix("caption.") in NAMES
             assert document.text(label).strip()
             assert len({span.page for span in label.spans}) == 1
-            if label.name.startswith(("item.", "tax.", "custom")):
+            if label.name.startswith(("item.", "tax.")) or label.name == "custom":
                 assert label.row is not None
 
 
