@@ -1,0 +1,69 @@
+"""The Ray Serve application: one gateway in front of as many model replicas as the load needs."""
+
+import os
+from typing import Any
+
+from ray import serve
+from ray.serve.config import BackpressureConfig
+
+from seetell.core.errors import UsageError
+from seetell.serve.allow import Allowed
+from seetell.serve.gateway import Gateway
+from seetell.serve.guard import Access, digest
+from seetell.serve.options import KEY_VARIABLE, Options
+from seetell.serve.refusal import RETRY_AFTER
+from seetell.serve.worker import BATCH, Worker
+
+SHORTEST_KEY = 16
+SPARE = 1000  # requests beyond the capacity that reach the gateway, to be refused in JSON and at once
+COMMON = {
+    "health_check_period_s": 2,  # also how soon a dead replica is missed
+    "graceful_shutdown_wait_loop_s": 0.5,
+    "logging_config": {"enable_access_log": False, "log_level": "WARNING"},
+}
+
+
+def build(args: dict[str, Any]) -> Any:
+    """For config.yaml. It cannot know which address Serve binds, so it always needs a key."""
+    return application(Options(**args), access(loopback=False))
+
+
+def access(loopback: bool, host_names: tuple[str, ...] = ()) -> Access:
+    key = os.environ.get(KEY_VARIABLE, "").strip()
+    if (key or host_names or not loopback) and not (len(key) >= SHORTEST_KEY and key.isascii()):
+        raise UsageError(
+            f"{'This key will not do' if key else 'A server that other machines reach needs an API key'}. Set "
+            f"{KEY_VARIABLE} to {SHORTEST_KEY} or more random ASCII characters, as from `openssl rand -hex 24`."
+        )
+    return Access(digest(key) if key else None, loopback, tuple(name.lower() for name in host_names))
+
+
+def application(options: Options, access: Access, own_cores: int | None = None) -> Any:
+    Allowed(options.allow)  # refuses a wrong prefix now, and not in a replica
+    if options.min_replicas > options.max_replicas:
+        raise UsageError(f"--min-replicas is above --max-replicas, which is {options.max_replicas}.")
+    workers = serve.deployment(
+        Worker,
+        ray_actor_options={"num_cpus": 1},
+        max_ongoing_requests=BATCH,
+        autoscaling_config={
+            "min_replicas": options.min_replicas,
+            "max_replicas": options.max_replicas,
+            "target_ongoing_requests": 1.25,  # a replica has one core, so a second document already waits
+            "metrics_interval_s": 1,
+            "look_back_period_s": 5,
+            "upscale_delay_s": 2,
+            "downscale_delay_s": 120,
+        },
+        **COMMON,
+    )
+    gateway = serve.deployment(
+        serve.ingress()(Gateway),
+        name="Gateway",
+        ray_actor_options={"num_cpus": 0},
+        max_ongoing_requests=options.capacity + SPARE,
+        max_queued_requests=options.capacity + SPARE,  # in Ray's proxy, while the gateway restarts
+        backpressure_config=BackpressureConfig(retry_after_s=RETRY_AFTER),
+        **COMMON,
+    )
+    return gateway.bind(workers.bind(options.settings, own_cores), options, access)

@@ -1,0 +1,44 @@
+"""The application on a private Ray, as `seetell serve` runs it."""
+
+import logging
+import os
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from seetell.core import storage
+from seetell.extractor import Extractor
+from seetell.jobs import cluster
+from seetell.models.runtime import cores
+from seetell.serve.guard import is_loopback
+from seetell.serve.options import Options
+
+
+@contextmanager
+def serving(options: Options, host: str, port: int, host_names: tuple[str, ...] = ()) -> Iterator[str]:
+    """Gives the page's address once requests are answered."""
+    os.environ.pop("RAY_ADDRESS", None)  # on a cluster, Serve may already listen where `host` does not say
+    with cluster.private_settings():
+        import ray
+        from ray import serve
+
+        from seetell.serve.application import access, application
+
+    app = application(options, access(is_loopback(host), host_names), cores())
+    with storage.refusing(f"Port {port} of {host} cannot be used"):
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    extractor = Extractor(options.settings)
+    _ = extractor.reader, extractor.model  # a wrong name is refused here, before Ray starts
+    del extractor, _
+
+    # One CPU more than the replicas can take, so that a batch always moves.
+    cluster.connect(num_cpus=options.max_replicas + 1, log_to_driver=False)
+    try:
+        quiet = {"enable_access_log": False, "log_level": "WARNING"}
+        logging.getLogger("ray.serve").setLevel(logging.WARNING)
+        serve.start(http_options={"host": host, "port": port}, logging_config=quiet)
+        serve.run(app, name="seetell")
+        yield f"http://{f'[{host}]' if ':' in host else host}:{port}/"
+        serve.shutdown()
+    finally:
+        ray.shutdown()

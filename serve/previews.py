@@ -1,0 +1,33 @@
+"""Pages as pictures that any browser shows, in the frame of the polygons."""
+
+import base64
+import io
+import itertools
+
+from pydantic import Field
+
+from seetell.core.documents import Page, load_pages
+from seetell.core.drawing import picture
+from seetell.core.errors import DocumentError
+from seetell.core.result import Failure, Outcome
+
+AT_ONCE = 8  # pages
+
+
+class Previews(Outcome):
+    images: list[str] = Field(default=[], description="data: URLs")
+
+
+def jpeg(page: Page) -> bytes:
+    file = io.BytesIO()
+    picture(page).save(file, "JPEG", quality=82)
+    return file.getvalue()
+
+
+def previews(data: bytes, name: str, first: int) -> Previews:
+    try:
+        pages = itertools.islice(load_pages(data), first - 1, first - 1 + AT_ONCE)
+        images = [f"data:image/jpeg;base64,{base64.b64encode(jpeg(page)).decode()}" for page in pages]
+    except DocumentError as error:
+        return Previews(source=name, status="failed", error=Failure(code=error.code, message=error.message))
+    return Previews(source=name, images=images)

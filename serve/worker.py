@@ -1,0 +1,94 @@
+"""A replica that holds the models."""
+
+import asyncio
+import functools
+import os
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import NamedTuple
+
+from ray import serve
+
+from seetell.core.result import Failure, Outcome
+from seetell.extractor import Extractor
+from seetell.jobs.bulk.job import PAGE_TIMEOUT
+from seetell.jobs.bulk.watchdog import Watchdog
+from seetell.serve.exposure import keep_replica_on_loopback
+from seetell.serve.routes import ROUTES, Call
+from seetell.settings import Settings
+
+BATCH = 4  # documents
+
+
+class Reply(NamedTuple):
+    """A result as the gateway sends it on, unparsed."""
+
+    body: bytes
+    error_code: str | None
+    pages: int
+
+    @classmethod
+    def of(cls, result: Outcome) -> "Reply":
+        return cls(result.model_dump_json().encode(), result.error.code if result.error else None, len(result.pages))
+
+
+class Waiting(NamedTuple):
+    call: Call
+    extractor: Extractor
+    reply: "Future[Reply]"
+
+
+class Worker:
+    def __init__(self, settings: Settings, own_cores: int | None) -> None:
+        """`own_cores` is given on a machine that the server has to itself, where a lone request may use them all."""
+        self.shared = self.alone = Extractor(settings)
+        _ = self.shared.reader, self.shared.model  # loaded before the first request
+        if own_cores:
+            keep_replica_on_loopback()
+            if own_cores > 1:
+                self.alone = _widened(self.shared, own_cores)
+        self.thread = ThreadPoolExecutor(1)
+        self.batched: set[asyncio.Future[None]] = set()
+
+    async def __call__(self, call: Call, alone: bool) -> Reply:
+        waiting = Waiting(call, self.alone if alone else self.shared, Future())
+        batched = asyncio.ensure_future(self._batch(waiting))
+        self.batched.add(batched)  # the loop holds its tasks only weakly
+        batched.add_done_callback(self.batched.discard)
+        return await asyncio.wrap_future(waiting.reply)
+
+    @serve.batch(max_batch_size=BATCH, batch_wait_timeout_s=0)
+    async def _batch(self, batch: list[Waiting]) -> list[None]:
+        """Each document has a future of its own, so it neither waits for the batch's end nor shares a fault."""
+        await asyncio.wrap_future(self.thread.submit(lambda: [_do(waiting) for waiting in batch]))
+        return [None] * len(batch)
+
+
+def _do(waiting: Waiting) -> None:
+    call, extractor, reply = waiting
+    if not reply.set_running_or_notify_cancel():  # its client has left
+        return
+    try:
+        with Watchdog(PAGE_TIMEOUT, functools.partial(_time_out, waiting)) as watchdog:
+            result = Reply.of(ROUTES[call.route].work(extractor, call, watchdog.restart))
+    except Exception as error:  # Ray would log its message, which may quote the document
+        message = f"seetell failed on this document ({type(error).__name__})."
+        result = Reply.of(call.failed(Failure(code="internal", message=message)))
+    reply.set_result(result)
+
+
+def _time_out(waiting: Waiting, page: int) -> None:
+    """Native code cannot be interrupted, so the replica ends, and the gateway sends its other documents again."""
+    failure = Failure(code="timeout", message=f"Page {page} took more than {PAGE_TIMEOUT:g} seconds.")
+    waiting.reply.set_result(Reply.of(waiting.call.failed(failure)))
+    time.sleep(1)  # for the reply to leave
+    os._exit(1)
+
+
+def _widened(extractor: Extractor, cores: int) -> Extractor:
+    """The same, with a reader on several threads. Their number is fixed when a network loads."""
+    share, os.environ["OMP_NUM_THREADS"] = os.environ.get("OMP_NUM_THREADS", "1"), str(cores)
+    wide = Extractor(extractor.settings)
+    wide.model, _ = extractor.model, wide.reader
+    os.environ["OMP_NUM_THREADS"] = share
+    return wide
