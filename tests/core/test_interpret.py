@@ -182,3 +182,7 @@ def test_locales_are_validated():
 def test_an_items_discount_may_be_a_percentage():
     result = run("Glue  50.00  10%\nTotal  45.00", items=[{"amount": "50.00", "discount": "10%"}], total="45.00")
     assert (result.items[0]["discount"].value, failed(result)) == ("10", [])
+
+
+def test_one_foreign_code_far_from_the_amounts_is_doubtful():
+    assert run("Maju Sdn Bhd, Sek 7, Shah Alam\nTotal  9.00", total="9.00").fields["currency"].confidence < 0.9

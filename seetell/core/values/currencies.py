@@ -35,8 +35,12 @@ def find_currency(amounts: Sequence[Value], pages: Sequence[PageText], conventio
             return _value(min(beside, key=lambda pair: pair[0])[1], signs, conventions, 1.0)
     # Away from the amounts, `RM` may be a room and `Rs` someone's initials.
     signs = [s for s in signs if not s.text.isalpha() or len(s.text) > 2 or conventions.is_local(_codes(s.text))]
+    if not signs:
+        return None
     counts = Counter(_codes(sign.text) for sign in signs)
-    return _value(max(signs, key=lambda sign: counts[_codes(sign.text)]), signs, conventions, FAR) if signs else None
+    sign = max(signs, key=lambda sign: (counts[_codes(sign.text)], conventions.is_local(_codes(sign.text))))
+    is_odd = counts[_codes(sign.text)] == 1 and sign.text.isalpha() and not conventions.is_local(_codes(sign.text))
+    return _value(sign, signs, conventions, GUESS if is_odd else FAR)
 
 
 def name_currency(value: Value, conventions: Conventions) -> Value | None:
