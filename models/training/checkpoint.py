@@ -1,5 +1,6 @@
 """A run's whole state in one safetensors file, so that loading one runs no code."""
 
+import json
 from pathlib import Path
 
 import torch
@@ -13,7 +14,9 @@ FORMAT = 1
 FILE = "training.safetensors"
 
 
-def save(folder: Path, step: int, network: nn.Module, optimisers: list[torch.optim.Optimizer]) -> None:
+def save(
+    folder: Path, step: int, network: nn.Module, optimisers: list[torch.optim.Optimizer], figures: dict[str, float]
+) -> None:
     tensors = {f"network/{name}": value for name, value in network.state_dict().items()}
     for number, optimiser in enumerate(optimisers):
         for index, state in optimiser.state_dict()["state"].items():
@@ -22,8 +25,16 @@ def save(folder: Path, step: int, network: nn.Module, optimisers: list[torch.opt
         name: value.detach().cpu().clone(memory_format=torch.contiguous_format) for name, value in tensors.items()
     }
     draft = folder / f"{FILE}.part"
-    save_file(tensors, draft, {"format": str(FORMAT), "step": str(step)})
+    save_file(tensors, draft, {"format": str(FORMAT), "step": str(step), "figures": json.dumps(figures)})
     draft.replace(folder / FILE)
+
+
+def figures(folder: Path) -> dict[str, float]:
+    """Those of the last save."""
+    if not (folder / FILE).exists():
+        return {}
+    with safe_open(folder / FILE, "pt") as file:
+        return json.loads(file.metadata().get("figures", "{}"))
 
 
 def restore(folder: Path, network: nn.Module, optimisers: list[torch.optim.Optimizer]) -> int:

@@ -1,52 +1,64 @@
 """The training loop: a plain function, which Ray Train runs on each of its workers."""
 
+import itertools
 import logging
-import random
+import math
 import time
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 import torch
-from torch import distributed, nn
+from torch import Tensor, distributed, nn
 
-from seetell.models.training import checkpoint
+from seetell.models.training import checkpoint, curves
 from seetell.models.training.optimiser import optimisers
 from seetell.models.training.recipe import Recipe
 
 log = logging.getLogger(__name__)
 Figures = dict[str, float]
+Feed = Callable[[range, range], Iterable[dict[str, Any]]]
 
 
 def train(
-    recipe: Recipe, folder: Path, device: str = "cpu", saved: Callable[[Figures], None] = lambda figures: None
-) -> Figures:
+    recipe: Recipe, folder: Path, device: str = "cpu",
+    saved: Callable[[Figures], None] = lambda figures: None, feed: Feed | None = None,
+) -> Figures:  # fmt: skip
     """Train into `folder`, going on from the state that it holds. Returns the last figures.
 
     Within a process group, the workers share out each step's batches and the first one writes the folder.
-    Every worker calls `saved` after each save.
+    Every worker calls `saved` after each save. `feed(steps, indices)` gives `recipe.draw` of each index of each step,
+    in that order, for a caller that draws them in other processes.
     """
     schedule, seed = recipe.schedule, recipe.request.seed
     rank, workers = (distributed.get_rank(), distributed.get_world_size()) if distributed.is_initialized() else (0, 1)
-    batches = -(-schedule.accumulate // workers) * workers
+    per_step = -(-schedule.accumulate // workers) * workers
     torch.manual_seed(seed)
     torch.set_flush_denormal(True)
     network = recipe.network().to(device)
     steppers = optimisers(network, schedule)
     folder.mkdir(parents=True, exist_ok=True)
-    first = checkpoint.restore(folder, network, steppers)
+    steps, indices = (
+        range(checkpoint.restore(folder, network, steppers), schedule.steps),
+        range(rank, per_step, workers),
+    )
+    batches = iter(feed(steps, indices) if feed else itertools.starmap(recipe.draw, itertools.product(steps, indices)))
     half = device.startswith("cuda") and torch.cuda.is_bf16_supported(including_emulation=False)
-    figures: Figures = {"step": first}
-    losses, started = [], time.monotonic()
-    for step in range(first, schedule.steps):
+    figures = {"step": steps.start} | checkpoint.figures(folder)
+    history: list[Tensor] = []  # each batch's loss and its parts, since the last save
+    started = time.monotonic()
+    for step in steps:
         network.train()
-        for index in range(rank, batches, workers):
-            rng = random.Random(f"{seed}/{step}/{index}")
-            torch.manual_seed(rng.getrandbits(32))
-            batch = {k: v.to(device) if torch.is_tensor(v) else v for k, v in recipe.batch(rng).items()}
+        recipe.step = step
+        for index in indices:
+            batch = {k: v.to(device) if torch.is_tensor(v) else v for k, v in next(batches).items()}
+            torch.manual_seed(zlib.crc32(f"{seed}/{step}/{index}".encode()))  # dropout
             with torch.autocast("cuda", torch.bfloat16, enabled=half):
                 loss = recipe.loss(network, batch)
-            (loss / batches).backward()
-            losses.append(loss.detach())
+            parts = loss if isinstance(loss, dict) else {"loss": loss}
+            (parts["loss"] / per_step).backward()
+            history.append(torch.stack([part.detach().float() for part in parts.values()]))
         if workers > 1:
             _sum_gradients(network)
         if nn.utils.clip_grad_norm_(network.parameters(), 1.0).isfinite():
@@ -56,23 +68,30 @@ def train(
                 stepper.step()
         network.zero_grad()
         if (step + 1) % schedule.save_every == 0 or step + 1 == schedule.steps:
-            mean = torch.stack(losses).float().mean() / workers
+            losses = torch.stack(history).unflatten(0, (-1, len(indices))).sum(1) / per_step  # [steps, parts]
             if workers > 1:
-                distributed.all_reduce(mean)
-            figures = {
-                "step": step + 1,
-                "loss": mean.item(),
-                "step_seconds": (time.monotonic() - started) / len(losses),
-            }
+                distributed.all_reduce(losses)
+            best = figures.get("best", -math.inf)
+            figures = {"step": step + 1, **dict(zip(parts, losses.mean(0).tolist(), strict=True))}
+            figures["step_seconds"] = (time.monotonic() - started) / len(losses)
             if rank == 0:
-                checkpoint.save(folder, step + 1, network, steppers)
-                with torch.no_grad():
-                    figures |= recipe.validate(network.eval())
-                    recipe.export(network, folder)
-                log.info(", ".join(f"{name} {value:.5g}" for name, value in figures.items()))
+                curve = [dict(zip(parts, row, strict=True)) for row in losses.tolist()]
+                figures |= _assess(recipe, network.eval(), folder, step + 1, curve, best)
+                checkpoint.save(folder, step + 1, network, steppers, figures)  # last: a rerun repeats nothing before it
+                log.info(", ".join(f"{name} {value:.6g}" for name, value in figures.items()))
             saved(figures)
-            losses, started = [], time.monotonic()
+            history, started = [], time.monotonic()
     return figures
+
+
+@torch.no_grad()
+def _assess(recipe: Recipe, network: nn.Module, folder: Path, step: int, curve: list[Figures], best: float) -> Figures:
+    """Validate, draw the curves, and export the model unless an earlier one was better."""
+    figures = {name: float(value) for name, value in recipe.validate(network).items()}
+    curves.write(folder, step, curve, figures, recipe.pictures(network))
+    if not recipe.best_by or figures[recipe.best_by] >= best:
+        recipe.export(network, folder)
+    return figures | ({"best": max(best, figures[recipe.best_by])} if recipe.best_by else {})
 
 
 def _sum_gradients(network: nn.Module) -> None:

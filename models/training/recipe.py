@@ -4,8 +4,10 @@ import random
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
+import torch
+from PIL import Image
 from torch import Tensor, nn
 
 
@@ -38,7 +40,13 @@ class Request:
 
 
 class Recipe(ABC):
+    """Its module has a `PRESETS` table. The jobs refuse a preset, data format or option that is not declared."""
+
+    formats: ClassVar[tuple[str, ...]] = ()  # the keys that `request.data` may have
+    option_names: ClassVar[tuple[str, ...]] = ()  # the keys that `request.options` may have
+    best_by: str | None = None  # a figure of `validate`: the model is exported only when that is at its highest yet
     schedule: Schedule
+    step = 0  # the one in hand, for a curriculum
 
     def __init__(self, request: Request) -> None:
         self.request = request
@@ -51,12 +59,24 @@ class Recipe(ABC):
     def batch(self, rng: random.Random) -> dict[str, Any]:
         """One batch, drawn by `rng` alone, so that a resumed run sees what an unbroken one would."""
 
+    def draw(self, step: int, index: int) -> dict[str, Any]:
+        """A step's batch of that number: the same in whichever process it is drawn."""
+        rng = random.Random(f"{self.request.seed}/{step}/{index}")
+        torch.manual_seed(rng.getrandbits(32))
+        self.step = step
+        return self.batch(rng)
+
     @abstractmethod
-    def loss(self, network: nn.Module, batch: dict[str, Any]) -> Tensor: ...
+    def loss(self, network: nn.Module, batch: dict[str, Any]) -> Tensor | dict[str, Tensor]:
+        """The loss; or, to give its parts curves of their own, those by name and the whole under "loss"."""
 
     @abstractmethod
     def validate(self, network: nn.Module) -> dict[str, float]:
         """Figures on held-out data."""
+
+    def pictures(self, network: nn.Module) -> dict[str, Image.Image]:
+        """Drawn predictions, by title. It is called after `validate`."""
+        return {}
 
     @abstractmethod
     def export(self, network: nn.Module, folder: Path) -> None:

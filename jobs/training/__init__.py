@@ -1,0 +1,6 @@
+"""The one training loop as a Ray Train job: what `pretrain.py` and `finetune.py` share."""
+
+import os
+
+# Ray Train warns of this every second on a Ray without a dashboard, where it is harmless. Ray reads it on import.
+os.environ.setdefault("RAY_DEDUP_LOGS_SKIP_REGEX", "Failed to query Ray Train Controller actor state")
