@@ -7,6 +7,7 @@ from typing import Literal
 from PIL import Image
 
 from seetell.core.errors import DocumentError
+from seetell.core.marks import Annotation
 from seetell.core.text import Line, Unit
 
 MAX_BYTES = 1_000_000_000
@@ -26,6 +27,7 @@ class Page:
     unit: Unit
     lines: tuple[Line, ...] | None  # a born-digital page's own text; None when it must be read from pixels
     draw: Callable[[Mode], Image.Image] = field(repr=False)
+    annotations: tuple[Annotation, ...] = ()
 
     def image(self, mode: Mode = "L") -> Image.Image:
         """The whole frame, decoded anew. One of its pixels is `self.width / image.width` units."""

@@ -6,6 +6,7 @@ import threading
 import weakref
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from functools import partial
 
 import pypdfium2 as pdfium
@@ -13,6 +14,7 @@ import pypdfium2.raw as raw
 from PIL import Image
 
 from seetell.core.documents.page import Mode, Page, check_pages
+from seetell.core.documents.pdf_annotations import annotations
 from seetell.core.documents.pdf_content import Content, own_text, survey
 from seetell.core.errors import DocumentError
 
@@ -46,10 +48,11 @@ class _Document:
     def page(self, index: int) -> Page:
         with _using_pdfium():
             with closing(self.pdf[index]) as page:
+                marked = annotations(page)  # merging would flatten these too
                 if not _merge_forms(page):
-                    return self._describe(page, index)
+                    return replace(self._describe(page, index), annotations=marked)
             with closing(self.pdf[index]) as page:  # only a reloaded page shows what was merged
-                return self._describe(page, index)
+                return replace(self._describe(page, index), annotations=marked)
 
     def _describe(self, page: pdfium.PdfPage, index: int) -> Page:
         width, height = page.get_size()

@@ -1,0 +1,190 @@
+"""From strokes on lines to the passages that they mean."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from seetell.core.geometry import Point, Polygon
+from seetell.core.marks import Annotation, Kind, Mark
+from seetell.core.marks.flow import Flow
+from seetell.core.result import Region
+from seetell.core.text import Line
+
+UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"  # scripts in which any character may end a passage
+TOKEN = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}—]+—*[\"'”’]*|—+")
+SENTENCE_END = re.compile(r"[.!?][\"'”’)]*$")
+OVERSHOOT = 2.6  # characters
+
+
+class Stroke(NamedTuple):
+    """Ink along a line, between two distances from the line's start, in the page's units."""
+
+    kind: Kind
+    line: Line
+    start: float
+    end: float
+    confidence: float = 1.0
+
+
+class Token(NamedTuple):
+    """`line.text[start:end]`: a word, or a part of one at which a passage may end."""
+
+    line: Line
+    start: int
+    end: int
+    row: int
+    share: float = 1.0  # that is marked
+    confidence: float = 1.0
+
+    @property
+    def text(self) -> str:
+        return self.line.text[self.start : self.end]
+
+
+def along(line: Line, points: Sequence[Point] | Polygon) -> np.ndarray:
+    """[points, 2]: how far each lies along the line from its start, and how far below its middle."""
+    a, b, c, d = np.array(line.polygon)
+    start, run = (a + d) / 2, (b + c - a - d) / 2
+    x, y = run / max(1e-9, math.hypot(*run))
+    return (np.asarray(points) - start) @ np.array([[x, -y], [y, x]])
+
+
+def passages(lines: Sequence[Line], strokes: Sequence[Stroke], annotations: Sequence[Annotation] = ()) -> list[Mark]:
+    """A page's marks in reading order. Where an annotation and a stroke cover the same words, the annotation holds."""
+    if not strokes and not annotations:
+        return []
+    flow = Flow(lines)
+    tokens = tokens_of(flow)
+    found: list[tuple[Kind, list[Token]]] = [
+        (annotation.kind, _exact(tokens, annotation, lines)) for annotation in annotations
+    ]
+    exact = {(id(t.line), t.start) for _, run in found for t in run}
+    for kind in dict.fromkeys(stroke.kind for stroke in strokes):
+        own = [stroke for stroke in strokes if stroke.kind == kind]
+        runs = _starred(flow, tokens, own) if kind == "paragraph" else _runs(flow, _covered(tokens, own), kind)
+        found += [
+            (kind, run) for run in runs if kind == "paragraph" or not any((id(t.line), t.start) in exact for t in run)
+        ]
+    place = {id(line): index for index, line in enumerate(line for row in flow.rows for line in row.lines)}
+    ordered = sorted(
+        ((kind, run) for kind, run in found if run), key=lambda pair: (place[id(pair[1][0].line)], pair[1][0].start)
+    )
+    page_text = " ".join(line.text for line in lines)
+    return [mark_of(kind, run, page_text) for kind, run in ordered]
+
+
+def tokens_of(flow: Flow) -> list[Token]:
+    return [
+        Token(line, *found.span(), index)
+        for index, row in enumerate(flow.rows)
+        for line in row.lines
+        for found in TOKEN.finditer(line.text)
+    ]
+
+
+def mark_of(kind: Kind | None, run: Sequence[Token], page_text: str) -> Mark:
+    text, regions = "", []
+    for _, group in groupby(run, lambda token: id(token.line)):
+        first, *rest = group
+        line, end = first.line, (rest or [first])[-1].end
+        text = _joined(text, line.text[first.start : end], page_text)
+        polygon = [(round(x, 2), round(y, 2)) for x, y in line.part(first.start, end)[0]]
+        regions.append(Region.model_validate({"page": line.page, "polygon": polygon}))
+    confidence = sum(token.confidence for token in run) / len(run)
+    return Mark(kind=kind, text=text, confidence=round(confidence, 3), regions=regions)
+
+
+def _joined(text: str, more: str, page_text: str) -> str:
+    """A word broken over two lines is whole again. It keeps its hyphen if the page has it so elsewhere."""
+    head, tail = re.search(r"[^\W\d]{2,}-$", text[-40:]), re.match(r"[^\W\d]+", more)
+    if head and tail and more[0].islower():
+        return text + more if head[0] + tail[0] in page_text else text[:-1] + more
+    return text + more if not text or re.match(f"[{UNSPACED}]", more) else f"{text} {more}"
+
+
+def _extent(token: Token) -> tuple[float, float]:
+    a, b, c, d = along(token.line, token.line.part(token.start, token.end)[0])[:, 0].tolist()
+    return (a + d) / 2, max((b + c) / 2, (a + d) / 2 + 1e-6)
+
+
+def _covered(tokens: Iterable[Token], strokes: Iterable[Stroke]) -> Iterator[Token]:
+    """Every token, with the share of it that the strokes cover."""
+    by_line = defaultdict(list)
+    for stroke in strokes:
+        by_line[id(stroke.line)].append(stroke)
+    for token in tokens:
+        share = confidence = 0.0
+        if own := by_line.get(id(token.line)):
+            left, right = _extent(token)
+            parts = [max(0.0, min(right, stroke.end) - max(left, stroke.start)) / (right - left) for stroke in own]
+            share, confidence = min(1.0, sum(parts)), own[parts.index(max(parts))].confidence
+        yield token._replace(share=share, confidence=confidence)
+
+
+def _runs(flow: Flow, tokens: Iterable[Token], kind: Kind) -> Iterator[list[Token]]:
+    for marked, group in groupby(tokens, lambda token: token.share > 0.5):
+        if marked:
+            run: list[Token] = []
+            for token in group:
+                if run and token.row != run[-1].row and (kind == "box" or not flow.runs_on(run[-1].row)):
+                    yield _meant(run, kind)
+                    run = []
+                run.append(token)
+            yield _meant(run, kind)
+
+
+def _meant(run: list[Token], kind: Kind) -> list[Token]:
+    """Without the ends that a stroke reached only by running a little past a sentence."""
+
+    def is_slip(token: Token) -> bool:
+        covered = token.share * len(token.text)
+        slight = covered < OVERSHOOT or (token.share < 0.85 and covered < OVERSHOOT + 1)
+        return slight and not any(map(str.isdigit, token.text))
+
+    if kind != "box":
+        if len(run) > 1 and SENTENCE_END.search(run[-2].text) and is_slip(run[-1]):
+            run = run[:-1]
+        if len(run) > 1 and SENTENCE_END.search(run[0].text) and is_slip(run[0]):
+            run = run[1:]
+    return run if any(char.isalnum() for token in run for char in token.text) else []
+
+
+def _starred(flow: Flow, tokens: list[Token], stars: list[Stroke]) -> Iterator[list[Token]]:
+    """The paragraphs before which a star stands. What the reader made of the star itself is left out."""
+    text = [token for token in _covered(tokens, stars) if token.share < 0.5]
+    rows = {row: list(group) for row, group in groupby(text, lambda token: token.row)}
+    for row, (first, *_) in rows.items():
+        before = [star for star in stars if star.line is first.line and star.start + star.end < 2 * _extent(first)[1]]
+        if before:
+            sure = max(star.confidence for star in before)
+            yield [token._replace(confidence=sure) for index in flow.paragraph(row) for token in rows.get(index, [])]
+
+
+def _exact(tokens: list[Token], annotation: Annotation, lines: Sequence[Line]) -> list[Token]:
+    """The words under an annotation, without the punctuation at its ends that it leaves bare."""
+    strokes, middles = [], np.array([line.polygon for line in lines]).reshape(-1, 4, 2)
+    for polygon in annotation.polygons:
+        near = (middles.max(1) >= np.min(polygon, 0)).all(1) & (middles.min(1) <= np.max(polygon, 0)).all(1)
+        for line in (lines[index] for index in np.flatnonzero(near)):
+            (start, top), (end, bottom) = np.sort(along(line, polygon), 0)[[0, -1]].tolist()
+            if top < 0 < bottom:
+                strokes.append(Stroke(annotation.kind, line, start, end))
+    touched = {id(stroke.line) for stroke in strokes}
+    run = [token for token in _covered((t for t in tokens if id(t.line) in touched), strokes) if token.share > 0.5]
+    for index, pattern in (0, r"^[^\w]+(?=\w)"), (-1, r"(?<=\w)[^\w]+$"):
+        if run and (sign := re.search(pattern, (token := run[index]).text)):
+            left, right = _extent(token)
+            edge = (left, right)[index] + (1, -1)[index] * 0.12 * _height(token.line)
+            if not any(stroke.line is token.line and stroke.start <= edge <= stroke.end for stroke in strokes):
+                size = len(sign[0])
+                run[index] = token._replace(end=token.end - size) if index else token._replace(start=token.start + size)
+    return run
+
+
+def _height(line: Line) -> float:
+    return math.dist(line.polygon[0], line.polygon[3])
