@@ -119,7 +119,7 @@ class Deal:
         if not self.untaxed and self.chance({"IN": 0.65, "CA": 0.4, "US": 0.06}.get(market.country, 0)):
             stacked = rng.choice(customs()["stacked_taxes"][market.country])
             self.tax_names = [name for name, _ in stacked]
-            items = [replace(item, tax_rate=sum(Decimal(rate) for _, rate in stacked)) for item in items]
+            items = [replace(item, tax_rate=sum((Decimal(rate) for _, rate in stacked), ZERO)) for item in items]
         sale = make_sale(
             rng, market, items, discount=self.chance(0.14), service=self.trade == "hotel" and self.chance(0.3),
             tax_included=not stacked and not self.untaxed and self.chance(0.13 * market.tax_included),

@@ -12,6 +12,7 @@ from seetell.datasets.sheet import Tag
 
 LABELS = {name: name for name in ("description", "quantity", "unit_price", "amount", "code", "unit", "discount")}
 LABELS |= {"tax_rate": "tax_rate", "net": "amount"}
+ALIGNS: tuple[Align, ...] = ("right", "centre", "left")
 WORDY = ("position", "code", "description", "unit", "date", "extra")
 
 
@@ -82,7 +83,7 @@ class Table:
              (BARE, BARE)]
         )  # fmt: skip
         self.banded = deal.chance(0.12)
-        numbers: Align = rng.choices(["right", "centre", "left"], [78, 11, 11])[0]
+        numbers = rng.choices(ALIGNS, [78, 11, 11])[0]
         counts: Align = rng.choice([numbers, numbers, "centre"])
         self.aligns: list[Align] = [
             "left" if name in WORDY else counts if name in ("quantity", "tax_rate") else numbers
@@ -242,7 +243,8 @@ class Table:
                 part = ZERO
         if self.dress != BARE and len(items) < 7 and deal.chance(0.25):
             # A template's unused rows, in some of which a formula shows a zero.
-            zero = rng.choice([[], [], [], self._money(ZERO), ["-"]])
+            zeros: list[Text] = [[], [], [], self._money(ZERO), ["-"]]
+            zero = rng.choice(zeros)
             blank: list[Text] = [zero if name == "amount" else [" "] for name in self.columns]
             rows += [Row(self._line(blank, self.style, self.dress)) for _ in range(rng.randint(1, 7))]
         if self.sums:

@@ -171,10 +171,14 @@ class Look:
         if draw < 0.46:
             return self.inline(pairs, width, align)
         dress = rng.choice([BARE] * 7 + [BOXED, Dress(self.shade), Dress(below=True, grey=170)])
-        aligns: tuple[Align, Align] = rng.choice(
-            [("left", "left"), ("left", "left"), ("left", "right"), ("right", align), ("right", "left")]
-        )
-        return self.columns(pairs, min(width, 620), aligns, dress, rng.choice([0, 0.1, 0.3, 0.7]))
+        ways: list[tuple[Align, Align]] = [
+            ("left", "left"),
+            ("left", "left"),
+            ("left", "right"),
+            ("right", align),
+            ("right", "left"),
+        ]
+        return self.columns(pairs, min(width, 620), rng.choice(ways), dress, rng.choice([0, 0.1, 0.3, 0.7]))
 
     def framed(self, block: Block, width: float, dress: Dress = BOXED, align: Align = "left") -> Block:
         """The block must be `size` narrower than `width`."""

@@ -201,8 +201,8 @@ class Parties:
     def ship_to(self, width: float, align: Align) -> Block:
         deal = self.deal
         party = deal.customer if deal.chance(0.5) else make_company(deal.rng, deal.market)
-        name = deal.rng.choice([[deal.customer.legal_name], [party.legal_name], deal.value("person")])
-        lines = [name, *_address(self.look, party, None)]
+        names: list[Text] = [[deal.customer.legal_name], [party.legal_name], deal.value("person")]
+        lines = [deal.rng.choice(names), *_address(self.look, party, None)]
         return self._block(self.look.caption("caption.ship_to"), lines, [], width, align)
 
     def remit_to(self, width: float) -> Block:

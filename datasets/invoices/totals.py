@@ -7,6 +7,8 @@ from seetell.datasets.invoices.blocks import BARE, BOXED, Align, Block, Dress, T
 from seetell.datasets.invoices.look import Look, Pair
 from seetell.datasets.invoices.wording import customs
 
+ALIGNS: dict[tuple[Align, Align], int] = {("left", "right"): 5, ("right", "right"): 4, ("left", "left"): 1}
+
 
 def spell(number: int, numerals: list[str]) -> list[str]:
     """A whole number in words, place by place."""
@@ -77,7 +79,7 @@ class Totals:
         phrase, pairs = deal.pick("sum.tax_included" if sale.tax_included else "sum.tax_at"), []
         name = "tax" if single else "tax.amount"
         for row, line in enumerate(sale.taxes):
-            values = {"rate": self._rate(row), "base": self._money(line.base, "tax.base", row),
+            values: dict[str, Text] = {"rate": self._rate(row), "base": self._money(line.base, "tax.base", row),
                       "tax_name": [deal.tax_names[row] if deal.tax_names else deal.tax_name]}  # fmt: skip
             caption = look.announce(deal.fill(phrase, **values), name)
             pairs.append(Pair(caption, self._money(line.amount, name, None if single else row)))
@@ -129,9 +131,7 @@ class Totals:
         dress = rng.choice([BARE] * 5 + [BOXED, Dress(below=True, grey=180)])
         heavy = rng.choice([dress, dress, dress._replace(above=True), dress._replace(fill=look.shade)])
         style = look.bold if self.deal.chance(0.7) else look.large(1.05, 1.4)
-        aligns: tuple[Align, Align] = rng.choice(
-            [("left", "right")] * 5 + [("right", "right")] * 4 + [("left", "left")]
-        )
+        aligns = rng.choices(list(ALIGNS), list(ALIGNS.values()))[0]
         slack = 1 if width == look.width else rng.uniform(0.1, 1)
         return look.columns(pairs, width, aligns, dress, slack, (style, heavy))
 
