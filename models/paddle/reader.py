@@ -1,0 +1,144 @@
+"""The paddleocr library behind the reader's interface. It runs on ONNX Runtime, so paddlepaddle is not needed."""
+
+import hashlib
+import logging
+import math
+import re
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from PIL import Image
+
+from seetell.core.errors import UsageError
+from seetell.core.geometry import Transform, as_polygon, cut
+from seetell.core.text import Word
+from seetell.models.runtime import cores, locate
+
+# Fetched here and not by the library, which would go on to three other hosts if the hub failed.
+HUB_MODELS = ("PaddlePaddle/PP-OCRv6_small_det_onnx", "PaddlePaddle/PP-OCRv6_small_rec_onnx")
+STAGES = {"DBPostProcess": "text_detection", "CTCLabelDecode": "text_recognition"}
+DETECTED_PIXELS = 500_000, 2_000_000  # the detector sees the page scaled into this range
+LEGIBLE, SURELY_UPRIGHT = 0.5, 0.85  # mean chances of a character: of a line to keep, and of a page
+HALF_CHARACTER = 0.15  # line heights; the library's word boxes run only from one character's middle to another's
+
+
+class PaddleReader:
+    """`folder` holds a detector's and a recogniser's folder, each with inference.onnx and inference.yml."""
+
+    mode: Literal["L", "RGB"] = "RGB"
+
+    def __init__(self, folder: Path | None = None) -> None:
+        try:
+            from paddleocr import PaddleOCR
+        except ImportError as error:
+            raise UsageError(
+                f'This reader needs the `paddle` extra ({error}): pip install ".[paddle]" in the checkout. '
+                "Its OpenCV needs the system's libGL."
+            ) from error
+        logging.getLogger("paddlex").setLevel(logging.ERROR)
+        stages = _stages([folder] if folder else [locate(name) for name in HUB_MODELS])
+        options, digest = {}, hashlib.sha256()
+        for stage, (name, place) in stages.items():
+            options |= {f"{stage}_model_name": name, f"{stage}_model_dir": str(place)}
+            digest.update((place / "inference.onnx").read_bytes())
+        self.name = f"paddleocr {digest.hexdigest()[:6]}"
+        try:
+            self._ocr = PaddleOCR(
+                engine="onnxruntime",
+                engine_config={"intra_op_num_threads": cores(), "log_severity_level": 3, "enable_mem_pattern": False},
+                # Each of these would download a model of its own.
+                use_doc_orientation_classify=False,
+                use_doc_unwarping=False,
+                use_textline_orientation=False,
+                text_recognition_batch_size=1,  # padding to a batch's widest line costs a CPU more than it saves
+                return_word_box=True,
+                **options,
+            )
+        except Exception as error:  # the library and the runtime share no base class
+            raise UsageError(f"paddleocr cannot load the models in {folder or 'the hub'}: {error}") from error
+
+    def read(self, image: Image.Image) -> list[list[Word]]:
+        """Each line's words, in the image's pixels."""
+        # The library reads lines that run right or down. The other two quarter turns show as poor confidence.
+        found, back = self._predict(image), Transform()
+        if found["rec_texts"] and _legibility(found) < SURELY_UPRIGHT:
+            turned = self._predict(image.transpose(Image.Transpose.ROTATE_180))
+            if _legibility(turned) > _legibility(found):
+                found, back = turned, Transform.scale(-1).then(Transform.shift(*image.size))
+        columns = (found[key] for key in ("rec_texts", "rec_scores", "rec_polys", "text_word", "text_word_region"))
+        return [
+            line
+            for text, score, corners, pieces, boxes in zip(*columns, strict=True)
+            if score >= LEGIBLE
+            for line in _lines(text, float(score), np.asarray(corners, float), pieces, boxes, back)
+        ]
+
+    def _predict(self, image: Image.Image) -> Any:
+        pixels = image.width * image.height
+        side = round(max(image.size) * math.sqrt(np.clip(pixels, *DETECTED_PIXELS) / pixels))
+        bgr = np.ascontiguousarray(np.asarray(image.convert("RGB"))[..., ::-1])
+        return self._ocr.predict(bgr, text_det_limit_type="resize_long", text_det_limit_side_len=side)[0]
+
+
+def _stages(folders: list[Path]) -> dict[str, tuple[str, Path]]:
+    """The detector's and the recogniser's name and folder."""
+    import yaml
+
+    found = []
+    for file in (file for folder in folders for file in sorted(folder.rglob("inference.yml"))):
+        try:
+            config = yaml.load(file.read_bytes(), yaml.CSafeLoader)
+            stage, name = STAGES.get(config["PostProcess"].get("name")), config["Global"]["model_name"]
+        except (yaml.YAMLError, KeyError, TypeError, AttributeError) as error:
+            raise UsageError(f"{file} needs Global.model_name and PostProcess, as PaddleOCR writes them.") from error
+        if stage and not file.with_suffix(".onnx").is_file():
+            raise UsageError(f"{file.parent} has no inference.onnx. Use the model's ONNX form.")
+        found += [(stage, name, file.parent)] if stage else []
+    if sorted(stage for stage, _, _ in found) != sorted(STAGES.values()):
+        raise UsageError(
+            f"{folders[0]} must hold one folder with a PaddleOCR detector and one with a recogniser, each with "
+            f"inference.onnx and inference.yml. It has: {', '.join(name for _, name, _ in found) or 'neither'}."
+        )
+    return {stage: (name, place) for stage, name, place in sorted(found)}
+
+
+def _legibility(found: Any) -> float:
+    lengths = np.array([len(text) for text in found["rec_texts"]])
+    return float(np.dot(lengths, found["rec_scores"]) / max(1, lengths.sum()))
+
+
+def _lines(
+    text: str, score: float, corners: np.ndarray, pieces: list[str], boxes: list[Any], back: Transform
+) -> list[list[Word]]:
+    """One detected line's words, parted at wide gaps.
+
+    The library's pieces end at every accent and sign, and its boxes are level even where the line is not. So they
+    only say how far along the line each character is.
+    """
+    width, height = np.ptp(corners, axis=0)
+    axis = int(height > 1.5 * width)  # the library's own test for a line that runs down
+    start, end = corners[0, axis], corners[1 + axis, axis]
+    corners = np.roll(corners, -axis, 0)
+    length, tall = (np.linalg.norm(corners[corner] - corners[0]) for corner in (1, 3))
+    if not text.strip() or end <= start:
+        return []
+    if "".join(pieces) == text:
+        spans = (np.sort(np.asarray(box, float)[[0, 2], axis] - start) / (end - start) for box in boxes)
+        middles = np.concatenate([np.linspace(*span, len(piece)) for span, piece in zip(spans, pieces, strict=True)])
+    else:  # right-to-left text, which the library reorders after it has placed the pieces
+        middles = 1 - (np.arange(len(text)) + 0.5) / len(text)
+    polygon, margin = as_polygon(back(corners)), HALF_CHARACTER * tall / length
+    lines: list[list[Word]] = []
+    last = -math.inf
+    for word in re.finditer(r"\S+", text):
+        if len(word[0]) >= 3 and not any(map(str.isalnum, word[0])):  # a rule made of characters
+            continue
+        own = middles[word.start() : word.end()]
+        left, right = max(0, own.min() - margin), min(1, own.max() + margin)
+        if (left - last) * length > tall:
+            lines.append([])
+        # The score is the mean over the line's characters, and a word is right only if all of its own are.
+        lines[-1].append(Word(word[0], score ** len(word[0]), cut(polygon, float(left), float(right))))
+        last = right
+    return lines
