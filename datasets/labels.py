@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from seetell.core.result import DocumentType
 from seetell.core.text import PageText
 
-
+HELD_OUT = "held_out"  # as a fact: the document is for validation
 UNSURE = "unsure"  # as a label's name: nothing is known of these words
 
 

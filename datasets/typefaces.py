@@ -28,7 +28,7 @@ FILE_NAMES: dict[Kind, str] = {
     r"|ipag\.|Monoid|mononoki|OCR[AB]\.|PTM|VL-Gothic|uming",
     "sans": r"DejaVuSans|LiberationSans|NimbusSans|FreeSans|Carlito|Roboto(Condensed)?-|OpenSans|Lato-|Inter-|Cabin-"
     r"|Cantarell|ClearSans|Karla|Manrope|Oxygen-Sans|PT[SNC]\d|B612-|Go-(Regular|Bold|Medium)|tahoma|URWGothic"
-    r"|cmunss|OSP-DIN|wqy-zenhei",
+    r"|cmunss|wqy-zenhei",
     "serif": r"DejaVuSerif|LiberationSerif|NimbusRoman|Caladea|EBGaramond12-(Reg|Bold)|LinLibertine_R|P052|C059"
     r"|URWBookman|PTF\d|cmun(rm|bx|ti)|Vollkorn-|RobotoSlab",
     "display": r"Bebas|ComicNeue-|Dosis|LeagueSpartan|lobster|Play-|Quicksand|routed-gothic|Yanone|Z003",

@@ -11,8 +11,8 @@ from faker import Faker
 from seetell.datasets.documents import generate_document
 
 LOCALES = (
-    "en_US de_DE fr_FR es_ES it_IT nl_NL pt_BR pl_PL cs_CZ sv_SE id_ID hu_HU ro_RO tr_TR lt_LT lv_LV da_DK".split()
-)  # noqa: SIM905
+    ["en_US", "de_DE", "fr_FR", "es_ES", "it_IT", "nl_NL", "pt_BR", "pl_PL", "cs_CZ", "sv_SE", "id_ID", "hu_HU", "ro_RO", "tr_TR", "lt_LT", "lv_LV", "da_DK"]
+)
 # The letters of scripts that the reader must report as unknown: Han, kana, Hangul, Cyrillic, Greek, Arabic, Hebrew,
 # Thai and Devanagari.
 FOREIGN = [(0x4E00, 0x9FA0)] * 6 + [
@@ -30,7 +30,7 @@ def document_lines(count: int) -> list[str]:
     for locale in LOCALES:
         fake = Faker(locale)
         fake.seed_instance(0)
-        for _ in range(count // 15):
+        for _ in range(count // 30):
             lines += [fake.company(), fake.name(), *fake.address().split("\n"), fake.sentence(4), fake.job()]
             lines += [random.Random(len(lines)).choice([fake.email, fake.phone_number, fake.url, fake.iban])()]
     return lines

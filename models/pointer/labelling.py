@@ -13,6 +13,7 @@ from seetell.core.arithmetic import verdicts
 from seetell.core.result import AMOUNT_FIELDS
 from seetell.core.values.amounts import parse_amount
 from seetell.core.values.dates import read_date
+from seetell.datasets.label_table import Known
 from seetell.datasets.labels import UNSURE, Label, LabelledDocument, Span
 from seetell.models.pointer.choice import Choice, choose
 from seetell.models.pointer.classes import INDEX, VALUES
@@ -21,7 +22,6 @@ from seetell.models.pointer.grouping import MONEY, PROSE, Candidate, Sight
 ALIKE = 82  # of 100: how like a known text its printing must be
 SURE = 0.85  # a token that the network is less sure of teaches nothing, unless arithmetic vouches for it
 CONFIRMED = frozenset({*AMOUNT_FIELDS, *(name for name in VALUES if "." in name)})
-Known = list[tuple[str, int | None, str]]  # a field or column, the row, and the value as printed or normalised
 
 
 def label(sight: Sight, values: Known) -> LabelledDocument:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from scipy import special
 
-from seetell.core.result import DOCUMENT_TYPES, Findings, Value
+from seetell.core.result import DOCUMENT_TYPES, Findings, Region, Value
 from seetell.core.text import PageText
 from seetell.models.pointer.choice import choose
 from seetell.models.pointer.confidence import Calibration, Evidence
@@ -33,8 +33,7 @@ class Pointer:
         evidence = Evidence(sight, choice)
 
         def told(name: str, found: Candidate) -> Value:
-            confidence = self._calibration.chance(name, evidence(name, found))
-            return Value(text=found.text, confidence=confidence, regions=sight.regions(found))
+            return self.tell(name, found.text, sight.regions(found), evidence(name, found))
 
         def again(found: Candidate) -> Value:
             return Value(text=found.text, confidence=found.chance, regions=sight.regions(found))
@@ -46,6 +45,9 @@ class Pointer:
             taxes=[{column: told(cell.name, cell) for column, cell in row.items()} for row in choice.taxes],
             repeats={name: list(map(again, choice.candidates[name])) for name in ("document_number", "total")},
         )
+
+    def tell(self, name: str, text: str, regions: list[Region], evidence: list[float]) -> Value:
+        return Value(text=text, confidence=self._calibration.chance(name, evidence), regions=regions)
 
     def see(self, pages: Sequence[PageText]) -> Sight | None:
         """None for a document without words."""

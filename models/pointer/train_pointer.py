@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from seetell.datasets.cord_r import load_cord_r
 from seetell.datasets.documents import generate_document
-from seetell.datasets.labels import LabelledDocument, read_labelled
+from seetell.datasets.labels import HELD_OUT, LabelledDocument, read_labelled
 from seetell.datasets.misread import misread
 from seetell.models.pointer import targets
 from seetell.models.pointer.network import PointerNetwork
@@ -25,11 +25,12 @@ PRESETS = {  # documents in a batch, and the schedule
     "debug": (2, Schedule(steps=4, rate=3e-3, warmup=1, save_every=2)),
 }
 SHARES = {"cord-r": 0.08, "labelled": 0.17}  # of the documents; the rest are generated
-HELD_OUT = "held_out"  # the fact that keeps a labelled document for validation
 
 
 class PointerRecipe(Recipe):
     """Data: `cord-r` (its folder) and `labelled` (what `jobs/label.py` wrote). Both may be left out."""
+
+    formats = ("cord-r", "labelled")
 
     def __init__(self, request: Request) -> None:
         super().__init__(request)

@@ -11,6 +11,7 @@ from PIL import Image
 from seetell.core.text import UNKNOWN, Word
 from seetell.models.reader.alphabet import CLASSES
 from seetell.models.reader.detection import Track, detect
+from seetell.models.reader.language import Language
 from seetell.models.reader.recognition import Decoded, Look, Pyramid, likelihood, recognise, words
 from seetell.models.runtime import Network
 
@@ -24,6 +25,7 @@ class Reader:
 
     def __init__(self, folder: Path) -> None:
         self._detector, self._recogniser = Network(folder / "detector.onnx"), Network(folder / "recogniser.onnx")
+        self._language = Language(folder)
         self.name = f"reader {self._detector.digest[:3]}{self._recogniser.digest[:3]}"
 
     def read(self, image: Image.Image) -> list[list[Word]]:
@@ -33,7 +35,7 @@ class Reader:
         doubtful = [index for index, line in enumerate(decoded) if _worth_another_look(line)]
         looks = [(tracks[index], _other_look(tracks[index], decoded[index])) for index in doubtful]
         for index, second in zip(doubtful, recognise(self._recogniser, page, looks), strict=True):
-            decoded[index] = _agree(decoded[index], second)
+            decoded[index] = self._agree(decoded[index], second)
         lines = [
             [word for word in words(track, line) if not RULE.fullmatch(word.text)]
             for track, line in zip(tracks, decoded, strict=True)
@@ -55,6 +57,19 @@ class Reader:
             decoded = read(tracks)
         return tracks, decoded
 
+    def _agree(self, *looks: Decoded) -> Decoded:
+        """The text that both looks and the language together make likeliest."""
+        first, second = (look.along(self._language.best_path(look.probabilities)) for look in looks)
+        if np.array_equal(first.classes, second.classes):
+            surer, other = np.maximum(first.chances, second.chances), np.minimum(first.chances, second.chances)
+            return replace(second, chances=0.75 * surer + 0.25 * other)
+
+        def weight(text: Decoded) -> float:
+            seen = [max(-25.0, likelihood(look.probabilities, text.classes)) for look in looks]
+            return 0.75 * max(seen) + 0.25 * min(seen) + self._language.log_weight(text.classes)
+
+        return max(first, second, key=weight)
+
 
 def _legibility(lines: list[Decoded], known: bool = False) -> float:
     """The mean chance of a character. With `known`, one of an unknown script counts as half read."""
@@ -71,16 +86,3 @@ def _other_look(track: Track, first: Decoded) -> Look:
     """Wider and closer; much wider for a till's double-height print."""
     pitch = track.length / track.height / max(1, len(first.classes))
     return Look(stretch=float(np.clip(1.15 * USUAL_PITCH / pitch, 0.8, 1.8)), taller=1.1)
-
-
-def _agree(first: Decoded, second: Decoded) -> Decoded:
-    """The text that both looks together make likelier. Where they differ, it is no surer than its lead."""
-    if np.array_equal(first.classes, second.classes):
-        return replace(
-            second, chances=np.maximum(first.chances, second.chances) * 0.5 + (first.chances + second.chances) / 4
-        )
-    one, two = (
-        sum(max(-25.0, likelihood(look.probabilities, text.classes)) for look in (first, second))
-        for text in (first, second)
-    )
-    return first if one > two else second

@@ -32,6 +32,12 @@ class Decoded:
     places: np.ndarray  # of each character's middle, as a share of the track's length
     chances: np.ndarray  # that each character is right
     probabilities: np.ndarray  # [columns, alphabet]
+    start: float  # of the first column, as a share of the track's length
+    pitch: float  # of the columns, likewise
+
+    def along(self, path: np.ndarray) -> "Decoded":
+        """The same crop, read by another path through its columns."""
+        return _decode(self.probabilities, path, self.start, self.pitch)
 
     @property
     def confidence(self) -> float:
@@ -81,14 +87,14 @@ def recognise(network: Network, page: Pyramid, wanted: list[tuple[Track, Look]])
         probabilities = np.exp(np.maximum(logits - logits.max(1, keepdims=True), -30))
         probabilities /= probabilities.sum(1, keepdims=True)
         for index, place in zip(indices, places, strict=True):
-            track = wanted[index][0]
-            decoded.append(_decode(probabilities[place], crops[index].shape[1], MARGIN * track.height / track.length))
+            track, own = wanted[index][0], probabilities[place]
+            margin = MARGIN * track.height / track.length
+            decoded.append(_decode(own, own.argmax(1), -margin, STRIDE / crops[index].shape[1] * (1 + 2 * margin)))
     return decoded
 
 
-def _decode(probabilities: np.ndarray, width: int, margin: float) -> Decoded:
-    """CTC's best path, for a crop `width` px wide with `margin` track lengths at each end."""
-    path = probabilities.argmax(1)
+def _decode(probabilities: np.ndarray, path: np.ndarray, start: float, pitch: float) -> Decoded:
+    """The text that a class for each column spells."""
     starts = np.flatnonzero(np.diff(path, prepend=-1))
     stops = np.append(starts[1:], len(path))
     peaks = np.maximum.reduceat(probabilities[np.arange(len(path)), path], starts)
@@ -104,7 +110,7 @@ def _decode(probabilities: np.ndarray, width: int, margin: float) -> Decoded:
         )
         whole = np.maximum(chances, np.minimum(1, np.bincount(nearest, own, len(classes))))
         chances = np.minimum(whole, np.exp(np.bincount(nearest, np.log1p(-strange), len(classes))))
-    return Decoded(classes, middles * STRIDE / width * (1 + 2 * margin) - margin, chances, probabilities)
+    return Decoded(classes, start + middles * pitch, chances, probabilities, start, pitch)
 
 
 def likelihood(probabilities: np.ndarray, classes: np.ndarray) -> float:

@@ -33,6 +33,8 @@ PAGES = 700  # generated ones: drawing a page costs far more than a view of it
 class DetectorRecipe(Recipe):
     """Data: `sroie` (a split's folder) and `novels` (a folder of text files). Both may be left out."""
 
+    formats = ("sroie", "novels")
+
     def __init__(self, request: Request) -> None:
         super().__init__(request)
         self.views, self.schedule = PRESETS[request.preset]

@@ -2,6 +2,7 @@
 
 import random
 import string
+from collections import Counter
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from torch.nn import functional
 
 from seetell.datasets import wear, wording
 from seetell.datasets.sroie import load_sroie
-from seetell.models.reader import lines
+from seetell.models.reader import language, lines
 from seetell.models.reader.alphabet import ACCENTED, ALPHABET, CLASSES, SIGNS, encode
 from seetell.models.reader.network import Recogniser
 from seetell.models.reader.strips import GAP, HEIGHT, STRIDE, pack
@@ -25,7 +26,7 @@ from seetell.models.training.recipe import Recipe, Request, Schedule
 FILE = "recogniser.onnx"
 ROW = 1024  # px in each row of a batch
 PRESETS = {  # rows in a batch, and the schedule
-    "compact": (8, Schedule(steps=26_000, rate=3e-3, warmup=200, decay=0.6, weight_decay=0.05)),
+    "compact": (8, Schedule(steps=21_000, rate=3e-3, warmup=200, decay=0.6, weight_decay=0.05)),
     "debug": (1, Schedule(steps=4, rate=3e-3, warmup=1, save_every=2)),
 }
 UPPER, LOWER = ([CLASSES[char] for char in case] for case in (string.ascii_uppercase, string.ascii_lowercase))
@@ -34,6 +35,8 @@ Sample = tuple[np.ndarray, list[int], bool]  # crop, classes, cased
 
 class RecogniserRecipe(Recipe):
     """Data: `sroie` (a split's folder) and `novels` (a folder of text files). Both may be left out."""
+
+    formats = ("sroie", "novels")
 
     def __init__(self, request: Request) -> None:
         super().__init__(request)
@@ -48,7 +51,7 @@ class RecogniserRecipe(Recipe):
             for polygon, text in receipt.lines:
                 (left, top), _, (right, bottom), _ = polygon
                 # Asterisks stand for what the labellers could not read.
-                if 8 < bottom - top and 2 < right - left < 26 * (bottom - top) and text.strip("* "):
+                if bottom - top > 8 and 2 < right - left < 26 * (bottom - top) and text.strip("* "):
                     patches[receipt.held_out].append(lines.real_patch(page, polygon, text, cased=False))
         return patches
 
@@ -67,7 +70,7 @@ class RecogniserRecipe(Recipe):
         elif draw < 0.5 and self.real[False]:
             text = rng.choice(self.real[False]).text.title()
         else:
-            text = rng.choice(wording.document_lines(150 * self.rows))
+            text = rng.choice(wording.document_lines(300 * self.rows))
         words = text.split() or ["0"]
         start = rng.randrange(max(1, len(words) - 2))
         text = " ".join(words[start : start + rng.randint(2, 4)])[:30].strip()
@@ -140,6 +143,18 @@ class RecogniserRecipe(Recipe):
 
     def export(self, network: nn.Module, folder: Path) -> None:
         onnx_file.write(network, {"strip": torch.zeros(1, 1, HEIGHT, 64)}, ["logits"], folder / FILE)
+        if not (folder / language.FILE).exists():
+            language.write_language(self._corpus(), folder)
+
+    def _corpus(self) -> list[str]:
+        """A line that recurs counts twice at most, so that one vendor's many receipts do not outweigh the rest."""
+        rng, real = random.Random(0), Counter(patch.text for patch in self.real[False])
+        corpus = [text for text, count in real.items() for _ in range(min(count, 2))]
+        corpus += wording.document_lines(300 * self.rows) + [wording.figures(rng) for _ in range(1000 * self.rows)]
+        if "novels" in self.request.data:
+            words = wording.novel_words(self.request.data["novels"])
+            corpus += [wording.prose(rng, words, 8) for _ in range(1000 * self.rows)]
+        return corpus
 
 
 def _collate(rows: list[list[Sample]], width: int | None = None) -> dict[str, Any]:

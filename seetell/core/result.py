@@ -1,12 +1,13 @@
 """The results that every interface returns. docs/result.md describes them for users."""
 
+from itertools import groupby
 from typing import Literal, get_args
 
 import pydantic
 from pydantic import BaseModel
 
 from seetell.core.geometry import Polygon
-from seetell.core.text import Line, Unit
+from seetell.core.text import Line, PageText, Unit
 
 FORMAT = 1
 FIELDS = (
@@ -82,6 +83,12 @@ class Extraction(Outcome):
 
 class Reading(Outcome):
     lines: list[Line] = []
+
+    def page_texts(self) -> list[PageText]:
+        lines = {number: tuple(same) for number, same in groupby(self.lines, lambda line: line.page)}
+        return [
+            PageText(n, page.width, page.height, page.unit, lines.get(n, ())) for n, page in enumerate(self.pages, 1)
+        ]
 
 
 class Answer(Outcome):

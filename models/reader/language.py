@@ -1,0 +1,120 @@
+"""A character language model, which settles doubts between look-alikes such as `1O.OO` and `10.00`.
+
+It knows no case, and all digits are one symbol to it, so it never prefers one number to another.
+"""
+
+import math
+import re
+import zlib
+from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from seetell.core.errors import UsageError
+from seetell.models.reader.alphabet import ALPHABET, BLANK, encode
+
+FILE, FORMAT = "language.npz", 1
+ORDER, SLOTS = 6, 1 << 19
+STEP = 0.08  # nats in one unit of a stored cost
+START = " " * (ORDER - 1)
+SYMBOLS = ["0" if char.isdigit() and char.isascii() else char.lower()[0] for char in ALPHABET]
+
+WEIGHT = 0.45  # of the language against the picture
+USUAL_COST = 2.3  # nats given back for each character, so that short readings have no advantage
+CASE_COST = 2.5  # of a change of case inside a word, other than after its first letter
+BEAM, FAINT = 5, 0.01
+
+
+def _slot(gram: str) -> tuple[int, int]:
+    """A gram's place in the table, and the 13 bits that tell it from others of that place."""
+    code = zlib.crc32(gram.encode())
+    return code % SLOTS, code // SLOTS + 1
+
+
+def write_language(lines: Iterable[str], folder: Path) -> None:
+    """Kneser-Ney smoothing; each kept gram has its last character's cost, and the cost of backing off from it."""
+    counts: list[Counter[str]] = [Counter() for _ in range(ORDER + 1)]
+    for line in lines:
+        text = START + "".join(SYMBOLS[index] for index in encode(line)) + " "
+        counts[ORDER].update(text[start : start + ORDER] for start in range(len(text) - ORDER + 1))
+    for order in range(ORDER, 1, -1):
+        counts[order - 1].update(gram[1:] for gram in counts[order])
+    chances, spare = {"": 1 / len(ALPHABET)}, {}
+    table = np.zeros(SLOTS, [("check", "<u2"), ("cost", "u1"), ("backoff", "u1")])
+    for order in range(1, ORDER + 1):
+        totals, kept = Counter[str](), Counter[str]()
+        for gram, count in counts[order].items():
+            totals[gram[:-1]] += count
+            kept[gram[:-1]] += count - 0.8 if count > (order > 3) else 0  # type: ignore[assignment]
+        spare |= {context: 1 - kept[context] / total for context, total in totals.items()}
+        for gram, count in counts[order].items():
+            own = (count - 0.8) / totals[gram[:-1]] if count > (order > 3) else 0
+            chances[gram] = own + spare[gram[:-1]] * chances[gram[1:]]
+    for order in range(ORDER, 0, -1):  # in a crowded slot, the shorter and commoner gram stays
+        for gram, count in reversed(counts[order].most_common()):
+            if count > (order > 3) or spare.get(gram, 1) < 0.9:
+                slot, check = _slot(gram)
+                table[slot] = (
+                    check,
+                    *(min(255, round(-math.log(p) / STEP)) for p in (chances[gram], spare.get(gram, 1))),
+                )
+    np.savez_compressed(folder / FILE, format=FORMAT, **{name: table[name] for name in ("check", "cost", "backoff")})
+
+
+class Language:
+    def __init__(self, folder: Path) -> None:
+        with np.load(folder / FILE, allow_pickle=False) as stored:
+            if stored["format"] > FORMAT:
+                raise UsageError(f"{folder / FILE} was written by a later seetell. Upgrade to use it.")
+            self._check, self._cost, self._backoff = (stored[name].data for name in ("check", "cost", "backoff"))
+        self._factor = lru_cache(100_000)(self._factor_of)
+
+    def _nats(self, gram: str) -> float:
+        """The cost of the last character, after the others."""
+        units = 0
+        for start in range(ORDER):
+            slot, check = _slot(gram[start:])
+            if self._check[slot] == check:
+                return (units + self._cost[slot]) * STEP
+            slot, check = _slot(gram[start:-1])
+            units += self._backoff[slot] if self._check[slot] == check else 0
+        return units * STEP + 8
+
+    def _factor_of(self, text: str) -> float:
+        """What the last of ORDER characters multiplies a reading's weight by."""
+        before, last, new = text[-3:]
+        odd_case = (last.islower() and new.isupper()) or (before.isupper() and last.isupper() and new.islower())
+        gram = re.sub(r"[1-9]", "0", text.lower())[-ORDER:]
+        return math.exp(WEIGHT * (USUAL_COST - min(9.0, self._nats(gram)) - CASE_COST * odd_case))
+
+    def log_weight(self, classes: np.ndarray) -> float:
+        text = START + "".join([ALPHABET[index] for index in classes]) + " "
+        return sum(math.log(self._factor(text[end - ORDER : end])) for end in range(ORDER, len(text) + 1))
+
+    def best_path(self, probabilities: np.ndarray) -> np.ndarray:
+        """[columns, alphabet] -> the class of each column, by a beam search over picture and language together."""
+        columns, classes = np.nonzero(probabilities > FAINT)
+        offered: list[list[tuple[int, float]]] = [[] for _ in probabilities]
+        for column, index, chance in zip(
+            columns.tolist(), classes.tolist(), probabilities[columns, classes].tolist(), strict=True
+        ):
+            offered[column].append((index, chance))
+        # (the last characters, the last column's class) -> the weight of all such paths, and the best of them
+        beam: dict[tuple[str, int], tuple[float, tuple[int, ...]]] = {(START, BLANK): (1.0, ())}
+        for choices in offered:
+            grown: dict[tuple[str, int], tuple[float, tuple[int, ...]]] = {}
+            for (context, last), (weight, path) in beam.items():
+                for index, chance in choices or [(BLANK, 1.0)]:
+                    text, new = context, weight * chance
+                    if index not in (BLANK, last):
+                        text += ALPHABET[index]
+                        text, new = text[1:], new * self._factor(text)
+                    other, other_path = grown.get((text, index), (0.0, path))
+                    grown[text, index] = new + other, (*path, index) if new >= other else other_path
+            ranked = sorted(grown.items(), key=lambda entry: -entry[1][0])[:BEAM]
+            top = ranked[0][1][0]
+            beam = {state: (weight / top, path) for state, (weight, path) in ranked if weight > top * 0.004}
+        return np.array(max(beam.items(), key=lambda entry: entry[1][0] * self._factor(entry[0][0] + " "))[1][1])
