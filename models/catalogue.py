@@ -1,13 +1,17 @@
 """What the Extractor needs of a reader and of a model, and how a name becomes one."""
 
-from collections.abc import Sequence
-from typing import Literal, Protocol
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Literal, Protocol, runtime_checkable
 
 from PIL import Image
 
-from seetell.core.result import Findings
+from seetell.core.documents import Page
+from seetell.core.errors import UsageError
+from seetell.core.result import Findings, Value
 from seetell.core.text import PageText, Word
-from seetell.models.runtime import locate
+from seetell.models import stnet
+from seetell.models.runtime import SHIPPED, locate
 
 
 class PageReader(Protocol):
@@ -24,13 +28,43 @@ class Model(Protocol):
     def find(self, pages: Sequence[PageText]) -> Findings: ...
 
 
+@runtime_checkable
+class PixelModel(PageReader, Protocol):
+    """A model that needs no reader."""
+
+    def tell(self, pages: Iterable[Page], questions: Sequence[str], whole: bool) -> tuple[Findings, dict[str, Value]]:
+        """The fields that the questions ask for, or with `whole` all that it can find; and the questions' answers."""
+
+
+def locate_model(name: str) -> Path:
+    if name == "stnet" and not (SHIPPED / name / "weights").is_dir() and not Path(name, stnet.FILE).exists():
+        raise UsageError(
+            "seetell ships no STNet weights. Train some with `python jobs/pretrain.py --out FOLDER`, "
+            "and name that folder in place of stnet. docs/stnet.md says more."
+        )
+    return locate(name)
+
+
+def sees_pixels(model: str) -> bool:
+    return (locate_model(model) / stnet.FILE).exists()
+
+
 def load_reader(name: str) -> PageReader:
+    folder = None if name == "paddleocr" else locate(name)
+    if folder is None or any(folder.glob("*/inference.yml")) or (folder / "inference.yml").exists():
+        from seetell.models.paddle.reader import PaddleReader
+
+        return PaddleReader(folder)
     from seetell.models.reader.reader import Reader
 
-    return Reader(locate(name))
+    return Reader(folder)
 
 
-def load_model(name: str) -> Model:
+def load_model(name: str) -> Model | PixelModel:
+    if sees_pixels(name):
+        from seetell.models.stnet.stnet import STNet
+
+        return STNet(locate(name))
     from seetell.models.pointer.pointer import Pointer
 
     return Pointer(locate(name))

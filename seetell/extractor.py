@@ -3,8 +3,8 @@
 import hashlib
 import logging
 import os
-from collections.abc import Callable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,7 +16,7 @@ from seetell.core.lookup import field_asked, look_up
 from seetell.core.order import in_reading_order
 from seetell.core.result import Answer, Extraction, Failure, Outcome, PageSize, Reading, Value
 from seetell.core.text import Line, PageText, Word
-from seetell.models.catalogue import Model, PageReader, load_model, load_reader
+from seetell.models.catalogue import Model, PageReader, PixelModel, load_model, load_reader, sees_pixels
 from seetell.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -38,18 +38,19 @@ class Extractor:
 
     @cached_property
     def reader(self) -> PageReader:
+        """STNet reads for itself, unless a reader is named."""
+        if self.settings.reader == "reader" and sees_pixels(self.settings.model) and isinstance(self.model, PixelModel):
+            return self.model
         return load_reader(self.settings.reader)
 
     @cached_property
-    def model(self) -> Model:
+    def model(self) -> Model | PixelModel:
         return load_model(self.settings.model)
 
     def extract(self, source: Source, name: str | None = None, on_page: OnPage | None = None) -> Extraction:
         def work(pages: Iterator[Page]) -> dict[str, Any]:
-            texts = list(map(self._text, pages))
-            result = self._extraction(texts)
-            custom = {key: _answer(question, texts, lambda: result) for key, question in self.settings.fields.items()}
-            return result | {"custom": custom}
+            extraction, answers = self._consult(pages, list(self.settings.fields.values()), whole=True)
+            return extraction() | {"custom": dict(zip(self.settings.fields, answers, strict=True))}
 
         return _attempt(Extraction, source, name, on_page, work, model=self.model.name)
 
@@ -61,8 +62,7 @@ class Extractor:
 
     def ask(self, source: Source, question: str, name: str | None = None) -> Answer:
         def work(pages: Iterator[Page]) -> dict[str, Any]:
-            texts = list(map(self._text, pages))
-            return {"answer": _answer(question, texts, lambda: self._extraction(texts))}
+            return {"answer": self._consult(pages, [question], whole=False)[1][0]}
 
         return _attempt(Answer, source, name, None, work, model=self.model.name, question=question)
 
@@ -74,8 +74,34 @@ class Extractor:
             lines = in_reading_order(Line.of(_moved(words, to_page), page.number) for words in self.reader.read(image))
         return PageText(page.number, page.width, page.height, page.unit, lines)
 
-    def _extraction(self, pages: list[PageText]) -> dict[str, Any]:
-        return interpret(self.model.find(pages), pages, self.settings.locale, self.settings.review_threshold)
+    def _consult(
+        self, pages: Iterator[Page], questions: Sequence[str], whole: bool
+    ) -> tuple[Callable[[], dict[str, Any]], list[Value | None]]:
+        """The extraction, which is made when it is first wanted, and each question's answer."""
+        model, texts = self.model, list[PageText]()
+        if isinstance(model, PixelModel):
+            findings, told = model.tell(_noting(pages, texts), questions, whole)
+        else:
+            texts, told = list(map(self._text, pages)), None
+
+        @cache
+        def extraction() -> dict[str, Any]:
+            found = findings if isinstance(model, PixelModel) else model.find(texts)
+            return interpret(found, texts, self.settings.locale, self.settings.review_threshold)
+
+        def answer(question: str) -> Value | None:
+            if (field := field_asked(question)) and (value := extraction()["fields"][field]):
+                return value
+            return look_up(question, texts) if told is None else told.get(question)
+
+        return extraction, list(map(answer, questions))
+
+
+def _noting(pages: Iterator[Page], texts: list[PageText]) -> Iterator[Page]:
+    """Pass the pages on unread, and note each one's frame and any text of its own."""
+    for page in pages:
+        texts.append(PageText(page.number, page.width, page.height, page.unit, page.lines or ()))
+        yield page
 
 
 def _moved(words: list[Word], transform: Transform) -> list[Word]:
@@ -84,11 +110,6 @@ def _moved(words: list[Word], transform: Transform) -> list[Word]:
         Word(word.text, word.confidence, (tuple(a), tuple(b), tuple(c), tuple(d)))
         for word, (a, b, c, d) in zip(words, polygons, strict=True)
     ]
-
-
-def _answer(question: str, pages: list[PageText], extraction: Callable[[], dict[str, Any]]) -> Value | None:
-    field = field_asked(question)
-    return (extraction()["fields"][field] if field else None) or look_up(question, pages)
 
 
 def _attempt(

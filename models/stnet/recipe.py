@@ -1,0 +1,142 @@
+"""What STNet's pre-training and fine-tuning share: the network to start from, the loss, validation and export."""
+
+import math
+import random
+from abc import abstractmethod
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from statistics import fmean
+from typing import Any, ClassVar
+
+from PIL import Image, ImageDraw
+from torch import Tensor, nn
+
+from seetell.core.errors import UsageError
+from seetell.core.geometry import bounds, box_iou
+from seetell.datasets.tables import generate_table
+from seetell.datasets.tvg import Example, read_tvg, template_pairs
+from seetell.models.catalogue import locate_model
+from seetell.models.stnet import FILE, batches, decoding, saved, scenes
+from seetell.models.stnet.batches import Scene
+from seetell.models.stnet.config import SIZES
+from seetell.models.stnet.tasks import Mark, Piece, Vocabulary
+from seetell.models.training.recipe import Recipe, Request, Schedule
+
+SEE_WEIGHT = 0.001  # the paper's lambda
+BATCH = 28  # the paper's pages in a step
+DRAWN = 4  # held-out pages whose predictions go to TensorBoard
+
+
+def paper_schedule(steps: int) -> Schedule:
+    """Adam at 5e-5, climbing for a tenth of the steps and then falling."""
+    return Schedule(steps, 5e-5, steps // 10, 0.9, "adamw", weight_decay=0.0, accumulate=BATCH, save_every=2000)
+
+
+class STNetRecipe(Recipe):
+    option_names: ClassVar[tuple[str, ...]] = ("see", "positions", "tvg", "see_weight", "guide_weight")
+
+    def __init__(self, request: Request, taught: tuple[str, ...]) -> None:
+        super().__init__(request)
+        self.start = locate_model(request.init) if request.init else None
+        config = saved.read_config(self.start) if self.start else SIZES[request.preset]
+        changes = {"see": self.switch("see", config.see), "positions": self.switch("positions", config.positions)}
+        if request.preset == "paper" and self.start and not (self.start / FILE).exists():
+            config = config.model_copy(update={"frame": SIZES["paper"].frame})  # Donut's own is four times as large
+        self.config = config.model_copy(update=changes | {"taught": taught})
+        self.vocabulary = Vocabulary(self.config, self.start)
+        self.with_tvg = self.switch("tvg", True)
+        self.see_weight = self.number("see_weight", SEE_WEIGHT)
+        self.guide_weight = self.number("guide_weight", 0.5 if config.stem == "reader" else 0.0)
+        self._drawn: dict[str, Image.Image] = {}
+
+    def switch(self, name: str, default: bool) -> bool:
+        given = self.request.options.get(name)
+        if given not in (None, "yes", "no"):
+            raise UsageError(f"The option {name} is yes or no, not {given!r}.")
+        return default if given is None else given == "yes"
+
+    def number(self, name: str, default: float) -> float:
+        try:
+            if 0 <= (value := float(self.request.options.get(name, default))) < math.inf:
+                return value
+        except ValueError:
+            pass
+        raise UsageError(f"The option {name} is a number from 0 up, not {self.request.options[name]!r}.")
+
+    @abstractmethod
+    def scenes(self, rng: random.Random) -> list[Scene]:
+        """Those of one batch."""
+
+    @abstractmethod
+    def held_out(self) -> list[Scene]: ...
+
+    @cached_property
+    def tvg(self) -> Sequence[Example]:
+        return read_tvg(self.request.data["tvg"]) if "tvg" in self.request.data else []
+
+    def tvg_scene(self, rng: random.Random, stored: bool = True, **sizes: Any) -> Scene:
+        """From the TVG folder; without one, template questions on a generated table."""
+        if stored and self.tvg:
+            example = rng.choice(self.tvg)
+            return scenes.tvg_scene(rng, example.table, example.pairs)
+        table = generate_table(rng, **{"text_size": (18, 28), "within": self.config.frame[::-1]} | sizes)
+        return scenes.tvg_scene(rng, table, template_pairs(rng, table))
+
+    def network(self) -> nn.Module:
+        from seetell.models.reader.network import Recogniser
+        from seetell.models.stnet.encoder import reader_stem
+        from seetell.models.stnet.network import Network
+        from seetell.models.training import onnx_file
+
+        if self.start:
+            return saved.read_network(self.start, self.config)
+        network = Network(self.config)
+        if self.config.stem == "reader":
+            onnx_file.read(recogniser := Recogniser(), locate_model("reader") / "recogniser.onnx")
+            network.encoder.stem = reader_stem(recogniser)
+        return network
+
+    def batch(self, rng: random.Random) -> dict[str, Any]:
+        return batches.collate(rng, self.scenes(rng), self.config, self.vocabulary)
+
+    def loss(self, network: nn.Module, batch: dict[str, Any]) -> dict[str, Tensor]:
+        return batches.losses(network, batch, self.see_weight, self.guide_weight)
+
+    def validate(self, network: nn.Module) -> dict[str, float]:
+        """For each task, by free decoding: the share of answers that are exact, and of polygons with IoU >= 0.5."""
+        scores = defaultdict(list)
+        for number, scene in enumerate(self.held_out()):
+            drills = [d for d in scene.drills if len(self.vocabulary.prompt(d[0])) < self.config.max_tokens]
+            limits = [sum(len(self.vocabulary.encode(p.text)) + 1 for p in pieces) + 4 for _, pieces in drills]
+            answers = decoding.answer(network, self.vocabulary, scene.image, [prompt for prompt, _ in drills], limits)
+            for (prompt, wanted), told in zip(drills, answers, strict=True):
+                task = prompt.task.name.lower()
+                scores[f"{task}_exact"].append([p.text for p in told if p.text] == [p.text for p in wanted if p.text])
+                seen = iter([piece.polygon for piece in told if piece.mark == Mark.SEE])
+                for true, found in ((piece.polygon, next(seen, None)) for piece in wanted if piece.mark == Mark.SEE):
+                    if true and self.config.see:
+                        scores[f"{task}_seen"].append(found is not None and box_iou(bounds(true), bounds(found)) >= 0.5)
+            if number < DRAWN:
+                self._drawn[f"predictions/{number}"] = _drawing(scene, [piece for told in answers for piece in told])
+        return {name: fmean(values) for name, values in sorted(scores.items())}
+
+    def pictures(self, network: nn.Module) -> dict[str, Image.Image]:
+        return self._drawn
+
+    def export(self, network: nn.Module, folder: Path) -> None:
+        saved.write(network, self.vocabulary, folder)
+
+
+def _drawing(scene: Scene, told: list[Piece]) -> Image.Image:
+    """True polygons in green; what was seen and told in red."""
+    picture = scene.image.convert("RGB")
+    pen = ImageDraw.Draw(picture)
+    for colour, pieces in ("green", [piece for _, wanted in scene.drills for piece in wanted]), ("red", told):
+        for piece in pieces:
+            if piece.polygon:
+                pen.polygon(piece.polygon, outline=colour)
+                pen.text(piece.polygon[3], piece.text if pieces is told else "", colour)
+    picture.thumbnail((1280, 1280))
+    return picture

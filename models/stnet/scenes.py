@@ -1,0 +1,191 @@
+"""What STNet learns from: lines, SynthDoG-style pages, tables and labelled documents, each with its drills."""
+
+import random
+import string
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+from faker import Faker
+from PIL import Image
+
+from seetell.core.geometry import Polygon, Transform, bounds, rectangle
+from seetell.core.result import FIELDS
+from seetell.datasets import wear, wording
+from seetell.datasets.labels import Label, LabelledDocument
+from seetell.datasets.pictures import capture_sheet
+from seetell.datasets.render import Style
+from seetell.datasets.sheet import Generated, Sheet
+from seetell.datasets.tables import Table
+from seetell.datasets.tvg import Pair
+from seetell.datasets.typefaces import Face, choose_face, choose_printer_face, families, has_glyph
+from seetell.models.stnet.batches import Drill, Scene
+from seetell.models.stnet.tasks import ITEM_KEYS, QUESTIONS, Mark, Piece, Prompt, flatten
+
+TextLine = tuple[Polygon, str]
+POINTED = 6  # lines of a page that OCR is asked for
+
+
+def read_drill(lines: Sequence[TextLine]) -> Drill:
+    return Prompt(Mark.READ), [Piece(Mark.SEE, text, polygon) for polygon, text in lines]
+
+
+def ocr_drills(rng: random.Random, lines: Sequence[TextLine]) -> list[Drill]:
+    chosen = rng.sample(lines, min(POINTED, len(lines)))
+    return [(Prompt(Mark.OCR, polygon=polygon), [Piece(Mark.TEXT, text)]) for polygon, text in chosen]
+
+
+def vqa_drill(question: str, text: str, polygon: Polygon | None = None) -> Drill:
+    """An answer without a polygon has its <see> too, but no see loss."""
+    return Prompt(Mark.VQA, question), [Piece(Mark.SEE, text, polygon)] if text else []
+
+
+def text_scene(rng: random.Random, image: Image.Image, lines: Sequence[TextLine]) -> Scene:
+    return Scene(image, [*ocr_drills(rng, lines), read_drill(lines)])
+
+
+def tvg_scene(rng: random.Random, table: Table, pairs: Sequence[Pair]) -> Scene:
+    drills = [vqa_drill(pair.question, pair.answer, pair.polygon) for pair in pairs] + ocr_drills(rng, table.lines())
+    return Scene(table.image(), rng.sample(drills, len(drills)) or [read_drill([])])
+
+
+@cache
+def english_words() -> list[str]:
+    return Faker("en_US").get_words_list()
+
+
+def _token(rng: random.Random) -> str:
+    """A word or a figure, most of which cannot be guessed from their start."""
+    if rng.random() < 0.5:
+        return wording.figures(rng).split()[0][:10]
+    word = wording.scrambled(rng, rng.choice(english_words()), string.ascii_lowercase)[:10]
+    return rng.choice([str.lower, str.upper, str.title])(word)
+
+
+def _style(rng: random.Random) -> Style:
+    face = choose_printer_face(rng) if rng.random() < 0.3 else choose_face(rng, rng.choice(["sans", "serif", "mono"]))
+    return Style(face, rng.uniform(20, 28))
+
+
+def line_scene(rng: random.Random) -> Scene:
+    """The curriculum's start: one short line, anywhere on a small clean strip."""
+    sheet, style, text = Sheet(192, 64), _style(rng), _token(rng)
+    while style.width(text) > sheet.width - 8:
+        text = text[:-1]
+    x, y = rng.uniform(4, sheet.width - 4 - style.width(text)), rng.uniform(2, sheet.height - 2 - style.size)
+    lines = [(rectangle(*sheet.write(x, y, text, style)), text)]
+    return text_scene(rng, sheet.draw(), lines)
+
+
+def pairs_scene(rng: random.Random) -> Scene:
+    """A few captions with their values, so that an answer must be found before it is read."""
+    sheet, style, y = Sheet(384, 128), _style(rng), rng.uniform(2, 20)
+    lines, drills = list[TextLine](), []
+    for caption in rng.sample(english_words(), 4):
+        printed, value, left = rng.choice([str.upper, str.title])(caption), _token(rng), rng.uniform(4, 24)
+        room = sheet.width - left - style.width(printed + value) - 4
+        if y + style.size < sheet.height and room > 1.2 * style.size:
+            box = sheet.write(left, y, printed, style)
+            polygon = rectangle(*sheet.write(box[2] + rng.uniform(1.2 * style.size, room), y, value, style))
+            lines += [(rectangle(*box), printed), (polygon, value)]
+            drills.append(vqa_drill(f"What is the {caption.lower()}?", value, polygon))
+        y += style.size * rng.uniform(1.05, 1.6)
+    image = wear.printed(rng, sheet.draw(), style.size) if rng.random() < 0.5 else sheet.draw()
+    return Scene(image, [*drills, *ocr_drills(rng, lines)[:2], read_drill(lines)])
+
+
+@cache
+def han_faces() -> list[Face]:
+    return [face for family in families("foreign") if has_glyph(face := Face(family[0]), "货")]
+
+
+@cache
+def chinese_words() -> list[str]:
+    return Faker("zh_CN").get_words_list()
+
+
+def synthdog_scene(rng: random.Random, words: Sequence[str], chinese: bool) -> Scene:
+    """As Donut's SynthDoG: blocks of running text on a sheet, which lies on a ground and is photographed."""
+    sheet, lines = Sheet(rng.randint(480, 860), rng.randint(400, 1100)), list[TextLine]()
+    columns, margin, space = rng.choice([1, 1, 2, 3]), rng.uniform(15, 50), "" if chinese else " "
+    measure, at = (sheet.width - margin) / columns - margin, rng.randrange(len(words))
+    for column in range(columns):
+        y = margin
+        while y < sheet.height - margin - 30:
+            style = Style(rng.choice(han_faces()), rng.uniform(20, 28)) if chinese else _style(rng)
+            for _ in range(rng.randint(1, 6)):
+                text = ""
+                while style.width(longer := f"{text}{space}{words[at % len(words)]}".strip()) < measure:
+                    text, at = longer, at + 1
+                if text and y + style.size < sheet.height - margin:
+                    lines.append((rectangle(*sheet.write(margin + column * (measure + margin), y, text, style)), text))
+                y, at = y + style.size * 1.2, at + (not text)
+            y += rng.uniform(0, 3) * style.size
+    image, transform = capture_sheet(rng, sheet, "photo" if rng.random() < 0.6 else "scan")
+    return moved(text_scene(rng, image, lines), image, transform)
+
+
+def document_scene(rng: random.Random, image: Image.Image, document: LabelledDocument, page: int) -> Scene:
+    """Questions on fields, some of which are not printed, and now and then the line items or the whole text."""
+    lines = document.pages[page - 1].lines
+
+    def pieces(label: Label) -> list[Piece]:
+        spans = [(lines[span.line], span.start, span.end) for span in label.spans if span.page == page]
+        return [Piece(Mark.SEE, line.text[start:end], line.part(start, end)[0]) for line, start, end in spans]
+
+    printed = [(label, found) for label in document.labels if (found := pieces(label))]
+    first = {label.name: found for label, found in reversed(printed)}
+    names = [name for name in FIELDS if rng.random() < (0.7 if name in first else 0.15) or name == "total"]
+    drills: list[Drill] = [(Prompt(Mark.VQA, QUESTIONS[name]), first.get(name, [])) for name in names]
+    drills.append((Prompt(Mark.VQA, QUESTIONS["type"]), [Piece(Mark.TEXT, document.type)]))
+    texts, draw = [(line.polygon, line.text) for line in lines], rng.random()
+    if draw < 0.4:
+        drills.append((Prompt(Mark.VQA, QUESTIONS["parse"]), _menu(printed)))
+    elif draw < 0.6:
+        drills.append(read_drill(texts))
+    return Scene(image, rng.sample(drills, len(drills)) + ocr_drills(rng, texts)[:3])
+
+
+def _menu(printed: list[tuple[Label, list[Piece]]]) -> list[Piece]:
+    rows: dict[int, dict[str, Any]] = {}
+    for key, column in ITEM_KEYS.items():
+        for label, found in printed:
+            if label.name == f"item.{column}":
+                rows.setdefault(label.row or 0, {}).setdefault(key, found)
+    items = [rows[row] for row in sorted(rows)]
+    polygons = (piece.polygon for item in items for found in item.values() for piece in found)
+    menu = [{key: [piece.text for piece in found] for key, found in item.items()} for item in items]
+    return list(flatten({"menu": menu} if menu else {}, lambda key, text: next(polygons)))
+
+
+def generated_scene(rng: random.Random, generated: Generated) -> Scene:
+    page = rng.randint(1, len(generated.sheets))
+    image, transform = capture_sheet(rng, generated.sheets[page - 1], rng.choice(["clean", "scan", "scan", "photo"]))
+    return moved(document_scene(rng, image, generated.labelled(), page), image, transform)
+
+
+def moved(scene: Scene, image: Image.Image, transform: Transform) -> Scene:
+    def carried(part: Any) -> Any:
+        return part._replace(polygon=part.polygon and transform.polygon(part.polygon))
+
+    return Scene(image, [(carried(prompt), list(map(carried, pieces))) for prompt, pieces in scene.drills])
+
+
+def band(rng: random.Random, scene: Scene, height: int) -> Scene:
+    """A strip across a page, round one of its answers, with the drills that can be answered from it."""
+    answers = [piece.polygon for _, pieces in scene.drills for piece in pieces if piece.polygon]
+    if scene.image.height <= height or not answers:
+        return scene
+    top = int(np.clip(rng.choice(answers)[0][1] - rng.uniform(0.2, 0.8) * height, 0, scene.image.height - height))
+
+    def inside(part: Piece | Prompt) -> bool:
+        return not part.polygon or top <= bounds(part.polygon)[1] <= bounds(part.polygon)[3] <= top + height
+
+    drills = [
+        (prompt, list(filter(inside, pieces)))
+        for prompt, pieces in scene.drills
+        if prompt.task == Mark.READ or all(map(inside, [prompt, *pieces]))
+    ]
+    strip = scene.image.crop((0, top, scene.image.width, top + height))
+    return moved(Scene(strip, drills), strip, Transform.shift(0, -top)) if drills else scene
