@@ -33,9 +33,13 @@ class Case:
 
 
 def judge_reading(transcript: Sequence[Printed], result: Reading, tally: Tally) -> None:
-    """A labelled line is read if the lines found at its place spell it, taken from left to right."""
     tally.saw(result)
-    found = sorted((Printed(line.text, bounds(line.polygon), line.page) for line in result.lines), key=lambda f: f.box)
+    judge_lines(transcript, [Printed(line.text, bounds(line.polygon), line.page) for line in result.lines], tally)
+
+
+def judge_lines(transcript: Sequence[Printed], found: Sequence[Printed], tally: Tally) -> None:
+    """A labelled line is read if the lines found at its place spell it, taken from left to right."""
+    found = sorted(found, key=lambda line: line.box)
     for line in transcript:
         if bare(line.text):
             there = " ".join(each.text for each in found if coincide(each, line))

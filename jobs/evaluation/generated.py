@@ -15,7 +15,7 @@ from seetell.datasets.labels import Label, LabelledDocument
 from seetell.datasets.pictures import Picture, take_picture
 from seetell.extractor import Extractor
 from seetell.jobs.evaluation.case import Case, judge_column, judge_reading
-from seetell.jobs.evaluation.matching import Printed, by_value, is_grounded
+from seetell.jobs.evaluation.matching import Printed, by_value, is_grounded, text_of
 from seetell.jobs.evaluation.tally import Tally
 
 PRICES = {*AMOUNT_FIELDS, "item.amount", "tax.amount"}
@@ -73,7 +73,10 @@ def _judge_field(name: str, found: Value | None, labels: list[Label], document: 
     got, forms = [by_value(name, found.value)] if found else [], [_value(label, document) for label in labels]
     right = bool(got) and got[0] in forms
     wanted = got if right else forms[:1]
-    tally.match_all(f"field.{name}", got, wanted)
+    tally.match(f"field.{name}", got, wanted)
+    if got != wanted:
+        printed = document.text(labels[0]) if labels else ""
+        tally.misses.append(f"field.{name}: {text_of(found)!r} as {found and found.value}, not {printed!r}")
     tally.match("fields_f1", got and {name: got}, wanted and {name: wanted})
     tally.stated("fields", found, right)
     if found and right and name != "currency":  # any sign on the page shows the currency
