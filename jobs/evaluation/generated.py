@@ -6,6 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from seetell.core.errors import UsageError
 from seetell.core.geometry import bounds
 from seetell.core.interpret import interpret
 from seetell.core.order import in_reading_order
@@ -17,6 +18,7 @@ from seetell.extractor import Extractor
 from seetell.jobs.evaluation.case import Case, judge_column, judge_reading
 from seetell.jobs.evaluation.matching import Printed, by_value, is_grounded, text_of
 from seetell.jobs.evaluation.tally import Tally
+from seetell.models.catalogue import PixelModel
 
 PRICES = {*AMOUNT_FIELDS, "item.amount", "tax.amount"}
 CURRENCY_SIGN = re.compile(r"[^\d\s.,'’()+−–-]")
@@ -39,6 +41,8 @@ class GeneratedCase(Case):
 
     def extraction(self, extractor: Extractor, tally: Tally) -> None:
         if self.perfect_reading:
+            if isinstance(extractor.model, PixelModel):
+                raise UsageError("This model takes pixels and no words, so leave out --perfect-reading.")
             document, settings = generate_document(random.Random(self.file.as_posix())).labelled(), extractor.settings
             pages = [replace(page, lines=in_reading_order(page.lines)) for page in document.pages]
             found = interpret(extractor.model.find(pages), pages, settings.locale, settings.review_threshold)

@@ -38,7 +38,7 @@ class PaddleReader:
             ) from error
         logging.getLogger("paddlex").setLevel(logging.ERROR)
         stages = _stages([folder] if folder else [locate(name) for name in HUB_MODELS])
-        options, digest = {}, hashlib.sha256()
+        options, digest = dict[str, str](), hashlib.sha256()
         for stage, (name, place) in stages.items():
             options |= {f"{stage}_model_name": name, f"{stage}_model_dir": str(place)}
             digest.update((place / "inference.onnx").read_bytes())
@@ -125,7 +125,7 @@ def _lines(
         return []
     if "".join(pieces) == text:
         spans = (np.sort(np.asarray(box, float)[[0, 2], axis] - start) / (end - start) for box in boxes)
-        middles = np.concatenate([np.linspace(*span, len(piece)) for span, piece in zip(spans, pieces, strict=True)])
+        middles = np.concatenate([np.linspace(a, b, len(piece)) for (a, b), piece in zip(spans, pieces, strict=True)])
     else:  # right-to-left text, which the library reorders after it has placed the pieces
         middles = 1 - (np.arange(len(text)) + 0.5) / len(text)
     polygon, margin = as_polygon(back(corners)), HALF_CHARACTER * tall / length
