@@ -3,7 +3,6 @@
 import asyncio
 import re
 from collections.abc import Awaitable, Callable
-from importlib.metadata import version
 from pathlib import PurePath
 from typing import Any
 
@@ -56,7 +55,7 @@ class Gateway:
 
     def __serve_build_asgi_app__(self) -> FastAPI:
         # FastAPI's own documentation pages would load their scripts from elsewhere.
-        app = FastAPI(title="seetell", version=version("seetell"), docs_url=None, redoc_url=None)
+        app = FastAPI(title="seetell", version="1", docs_url=None, redoc_url=None)
         app.include_router(self._api())
         app.get("/health", summary="Whether a replica is running", responses=_causes(503))(self.health)
         files = assets(threshold=self.options.settings.review_threshold, maxBytes=self.options.max_bytes)
