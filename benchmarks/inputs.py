@@ -1,0 +1,92 @@
+"""Generated files of the sizes that users bring."""
+
+import io
+import random
+from collections.abc import Callable
+from decimal import Decimal
+from itertools import count, islice
+
+from PIL import Image, ImageOps
+
+from seetell.datasets.invoices import generate_invoice
+from seetell.datasets.pictures import capture_sheet
+from seetell.datasets.receipts import generate_receipt
+from seetell.datasets.render import Style
+from seetell.datasets.sheet import Sheet
+from seetell.datasets.typefaces import choose_face
+
+A4 = 595, 842  # pt
+DISTINCT = 10  # pages of a long scan, which then repeat
+
+
+def receipt() -> bytes:
+    rng = random.Random("benchmark/receipt")
+    return _saved(capture_sheet(rng, generate_receipt(rng).sheets[0], "scan")[0], "JPEG", quality=85)
+
+
+def photo_12mp() -> bytes:
+    rng = random.Random("benchmark/photo")
+    picture = capture_sheet(rng, generate_receipt(rng).sheets[0], "photo")[0]
+    return _saved(_filling(picture, (3000, 4000), 90).convert("RGB"), "JPEG", quality=92)
+
+
+def sheet_600dpi() -> bytes:
+    return _saved(_filling(_invoice_sheets(1)[0].draw(), (4960, 7016), 255), "PNG", compress_level=3)
+
+
+def digital(pages: int) -> bytes:
+    from reportlab.pdfgen.canvas import Canvas
+
+    canvas = Canvas(file := io.BytesIO(), A4)
+    for sheet in _invoice_sheets(pages):
+        scale = min(A4[0] / sheet.width, A4[1] / sheet.height)
+        for x, y, text, _, style in sheet.runs:
+            if text.strip():
+                size, line = style.size * scale, canvas.beginText(x * scale, A4[1] - (y + 0.85 * style.size) * scale)
+                line.setFont("Helvetica", size)
+                line.setHorizScale(100 * style.width(text) * scale / canvas.stringWidth(text, "Helvetica", size))
+                line.textOut(text)
+                canvas.drawText(line)
+        canvas.showPage()
+    canvas.save()
+    return file.getvalue()
+
+
+def scan(pages: int) -> bytes:
+    """A PDF of 200 dpi pictures."""
+    rng = random.Random("benchmark/scan")
+    sheets = _invoice_sheets(min(pages, DISTINCT))
+    pictures = [_filling(capture_sheet(rng, sheet, "scan")[0], (1654, 2339), 255) for sheet in sheets]
+    rest = [pictures[page % len(pictures)].copy() for page in range(1, pages)]
+    return _saved(pictures[0], "PDF", resolution=200, save_all=True, append_images=rest)
+
+
+def items(rows: int) -> bytes:
+    """A till roll."""
+    rng = random.Random("benchmark/items")
+    style, prices = Style(choose_face(rng, "mono"), 24), [Decimal(rng.randrange(99, 3000)) / 100 for _ in range(rows)]
+    goods = [(f"{rng.choice(['RICE', 'TEA', 'SOAP', 'MILK'])} {rng.randrange(100, 999)}G", f"{p:.2f}") for p in prices]
+    printed = [("HARBOUR MARKET", ""), ("19 Mar 2024", "14:05"), ("", ""), *goods, ("TOTAL", f"${sum(prices):.2f}")]
+    sheet = Sheet(560, 32 * len(printed) + 60)
+    for row, (left, right) in enumerate(printed):
+        sheet.write(30, 30 + 32 * row, left, style)
+        sheet.write(530, 30 + 32 * row, right, style, "right")
+    return _saved(sheet.draw(), "PNG")
+
+
+SINGLE: dict[str, Callable[[], bytes]] = {make.__name__: make for make in (receipt, photo_12mp, sheet_600dpi)}
+SIZED: dict[str, Callable[[int], bytes]] = {make.__name__: make for make in (digital, scan, items)}
+
+
+def _invoice_sheets(pages: int) -> list[Sheet]:
+    sheets = (sheet for seed in count() for sheet in generate_invoice(random.Random(f"benchmark/{seed}")).sheets)
+    return list(islice(sheets, pages))
+
+
+def _filling(picture: Image.Image, size: tuple[int, int], ground: int) -> Image.Image:
+    return ImageOps.pad(picture, size, Image.Resampling.BICUBIC, ground)
+
+
+def _saved(picture: Image.Image, format: str, **options: object) -> bytes:
+    picture.save(file := io.BytesIO(), format, **options)
+    return file.getvalue()
