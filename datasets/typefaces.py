@@ -56,7 +56,7 @@ class Face:
 
 
 @cache
-def _bundled() -> Path:
+def bundled() -> Path:
     spec = find_spec("matplotlib")
     if spec is None or spec.origin is None:
         raise ModuleNotFoundError("Generating documents needs the `train` extra.", name="matplotlib")
@@ -66,13 +66,13 @@ def _bundled() -> Path:
 @cache
 def families(kind: Kind) -> list[list[str]]:
     """The installed files of a kind, grouped so that a family of many weights is not drawn more often."""
-    folders = [Path("/usr/share/fonts"), Path("/usr/share/wine/fonts"), Path.home() / ".local/share/fonts", _bundled()]
+    folders = [Path("/usr/share/fonts"), Path("/usr/share/wine/fonts"), Path.home() / ".local/share/fonts", bundled()]
     files = {p.name: p for f in folders for p in f.rglob("*") if p.suffix in (".ttf", ".otf", ".ttc", ".gz")}
     grouped: dict[str, list[str]] = {}
     for name, path in sorted(files.items()):
         if re.match(FILE_NAMES[kind], name) and not UNFIT.search(name) and (kind != "sans" or "Mono" not in name):
             grouped.setdefault(re.split(r"[-_. ]|Bold|Obl|(?<=PT.)\d", name)[0], []).append(str(path))
-    return list(grouped.values()) or [[str(_bundled() / "DejaVuSansMono.ttf")]]
+    return list(grouped.values()) or [[str(bundled() / "DejaVuSansMono.ttf")]]
 
 
 def choose_face(rng: random.Random, kind: Kind, italic: bool = False) -> Face:
@@ -132,7 +132,7 @@ def _serving(face: Face, char: str) -> Face:
     """A character that the face lacks comes from DejaVu, as it would on a real computer."""
     if char.isascii() or has_glyph(face, char):
         return face
-    return Face(str(_bundled() / "DejaVuSans.ttf"), face.grid, face.dotted)
+    return Face(str(bundled() / "DejaVuSans.ttf"), face.grid, face.dotted)
 
 
 @lru_cache(200_000)

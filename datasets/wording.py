@@ -10,14 +10,12 @@ from faker import Faker
 
 from seetell.datasets.documents import generate_document
 
-LOCALES = (
-    ["en_US", "de_DE", "fr_FR", "es_ES", "it_IT", "nl_NL", "pt_BR", "pl_PL", "cs_CZ", "sv_SE", "id_ID", "hu_HU", "ro_RO", "tr_TR", "lt_LT", "lv_LV", "da_DK"]
-)
+LOCALES = "de_DE fr_FR es_ES it_IT nl_NL pt_BR pl_PL cs_CZ sv_SE hu_HU ro_RO tr_TR lt_LT lv_LV da_DK"
 # The letters of scripts that the reader must report as unknown: Han, kana, Hangul, Cyrillic, Greek, Arabic, Hebrew,
 # Thai and Devanagari.
 FOREIGN = [(0x4E00, 0x9FA0)] * 6 + [
-    (0x3041, 0x30F6), (0xAC00, 0xD7A3), (0x410, 0x42F), (0x430, 0x44F), (0x3B1, 0x3C9), (0xFE8F, 0xFEF4), (0x5D0, 0x5EA),
-    (0xE01, 0xE2E), (0x915, 0x939),
+    (0x3041, 0x30F6), (0xAC00, 0xD7A3), (0x410, 0x42F), (0x430, 0x44F), (0x3B1, 0x3C9), (0xFE8F, 0xFEF4),
+    (0x5D0, 0x5EA), (0xE01, 0xE2E), (0x915, 0x939),
 ]  # fmt: skip
 
 
@@ -27,7 +25,7 @@ def document_lines(count: int) -> list[str]:
     documents = [generate_document(random.Random(f"wording {number}")).labelled() for number in range(count)]
     printed = (line.text for document in documents for page in document.pages for line in page.lines)
     lines = sorted({text for text in printed if sum(map(str.isalpha, text)) > 1})
-    for locale in LOCALES:
+    for locale in LOCALES.split():
         fake = Faker(locale)
         fake.seed_instance(0)
         for _ in range(count // 30):
@@ -58,7 +56,7 @@ def figures(rng: random.Random) -> str:
         mark, group = rng.choice([".,", ".,", ".,", ",.", ", ", ".'"])
         whole = f"{int(10 ** rng.uniform(-0.5, rng.choice([2, 2, 3, 6]))):,}".replace(",", group)
         form = rng.choice(["{}"] * 8 + ["${}"] * 5 + ["$ {}", "€{}", "{} €", "{}€", "£{}", "RM{}", "-{}", "{}-", "({})",
-                          "{} T", "{} F", "{}N", "{} A", "@{}", "{}%", "₹{}", "¥{}", "Rp{}", "*{}", "-${}"])  # fmt: skip
+                          "{} T", "{} F", "{}N", "{} A", "@{}", "{}%", "₹{}", "¥{}", "Rp{}", "-${}"])  # fmt: skip
         return form.format(whole + mark + rng.choice([digits(2, 2)] * 4 + ["00", "00", "99", "000", digits(1, 3)]))
     if draw < 0.7:
         parts = [f"{rng.randint(1, 31):0{rng.choice('122')}}" for _ in range(2)] + [

@@ -5,6 +5,7 @@ import unicodedata
 import zlib
 from collections import Counter
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -68,13 +69,14 @@ def token_features(layout: Layout) -> dict[str, np.ndarray]:
     measures = [
         2 * left - 1, 2 * right - 1, 2 * down - 1, 2 * line_left - 1, 2 * line_right - 1,
         np.exp(-12 * np.abs(line_left + line_right - 1)), np.exp(-20 * (1 - right)), np.exp(-20 * left),
-        *(wave(np.pi * turns * axis) for axis in ((left + right) / 2, down) for turns in (2, 4) for wave in (np.sin, np.cos)),
+        *(wave(np.pi * n * axis) for axis in ((left + right) / 2, down) for n in (2, 4) for wave in (np.sin, np.cos)),
         np.exp(-row / 2), np.exp(-row / 8), np.exp((rows - rows[-1]) / 4), page > 1, page < page[-1],
         2 * np.log(height.clip(0.3, 5)), np.log((2 * width / sizes).clip(0.3, 5)), np.log(sizes) / 2,
         np.diff(lines, prepend=-1) > 0, np.diff(lines, append=-1) != 0,
         np.diff(rows, prepend=-1) > 0, np.diff(rows, append=-1) != 0,
-        gaps[:-1][rows], gaps[1:][rows], np.log(np.bincount(rows)[rows]) / 2, np.log(np.bincount(rows[starts])[rows]),
-        [previous.end == token.start and previous.line == token.line for previous, token in zip(layout.tokens[:1] + layout.tokens, layout.tokens, strict=False)],
+        gaps[:-1][rows], gaps[1:][rows],
+        np.log(np.bincount(rows)[rows]) / 2, np.log(np.bincount(rows[starts])[rows]),
+        [False, *(a.end == b.start and a.line == b.line for a, b in pairwise(layout.tokens))],
         [copies[text] > 1 for text in texts], [text.isupper() for text in texts], [text.istitle() for text in texts],
         np.full(len(texts), np.log(max(1.0, layout.boxes[:, 2].max()) / 30)),
         *_arithmetic(layout, cents),

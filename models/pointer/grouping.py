@@ -8,10 +8,12 @@ from functools import cached_property
 from itertools import groupby
 
 import numpy as np
+from scipy import special
 
 from seetell.core.geometry import Polygon, rounded
 from seetell.core.result import AMOUNT_FIELDS, DocumentType, Region
 from seetell.core.text import PageText
+from seetell.core.values.dates import read_date
 from seetell.datasets.labels import Span
 from seetell.models.pointer.classes import INDEX
 from seetell.models.pointer.tokens import Layout
@@ -74,9 +76,39 @@ class Sight:
         return sorted(filter(None, found), key=lambda candidate: -candidate.chance)
 
     def _may_join(self, name: str, last: int, token: int) -> bool:
-        if name in WRAPPING:
-            return bool(self.layout.rows[token] - self.layout.rows[last] <= 3)
-        return bool(self.layout.lines[token] == self.layout.lines[last] and token - last <= 2)
+        layout = self.layout
+        if layout.lines[token] == layout.lines[last]:
+            return name in WRAPPING or token - last <= 2
+        apart = layout.rows[token] - layout.rows[last]
+        if not apart:  # wide print has gaps that end a line
+            gap, height = layout.boxes[token, 0] - layout.boxes[last, 2], layout.boxes[last, 3] - layout.boxes[last, 1]
+            return bool(token == last + 1 and gap < height * (6 if name.endswith("address") else 2.5))
+        return bool(name in WRAPPING and apart <= 3 and layout.boxes[token, 0] < layout.boxes[last, 2] + 3)
+
+    def _whole(self, name: str, tokens: list[int]) -> list[int]:
+        """A date less what is no part of it; an amount with its sign, and with cents that a space parted from it."""
+        texts = [token.text for token in self.layout.tokens[max(0, tokens[0] - 2) : tokens[-1] + 3]]
+        text_of = dict(enumerate(texts, max(0, tokens[0] - 2)))
+        if name in ("date", "due_date"):
+            odds = special.logit(self.chances[tokens, INDEX[name]].clip(0.6, 0.999))
+            runs = [
+                slice(start, start + size) for size in range(1, 7) for start in range(min(12, len(tokens) - size + 1))
+            ]
+            dates = [run for run in runs if read_date(" ".join(text_of[token] for token in tokens[run]))]
+            least = [
+                run for run in dates if not any(o != run and run.start <= o.start and o.stop <= run.stop for o in dates)
+            ]
+            # `80/1 JUN03'14` holds two dates, of which the shorter is the printed one.
+            return tokens[max(least, key=lambda run: (run.start - run.stop, odds[run].mean()))] if least else tokens
+        if name in MONEY:
+            first, last, lines = tokens[0], tokens[-1], self.layout.lines
+            after = text_of[last + 1] if last + 1 in text_of and lines[last + 1] == lines[last] else ""
+            before = text_of[first - 1] if first and lines[first - 1] == lines[first] else ""
+            if after == "CR" or re.fullmatch(r"\D*\d+(?:[.,] | [.,])\d\d", f"{text_of[last]} {after}"):
+                return [*tokens, last + 1]
+            if re.fullmatch(r"\D{0,3}\d+(?:[.,] | [.,])\d\d", f"{before} {text_of[first]}"):
+                return [first - 1, *tokens]
+        return tokens
 
     def _trimmed(self, name: str, group: list[int]) -> list[int]:
         """The group's likely tokens. Those of one line stand or fall together, but for its ends."""
@@ -93,8 +125,8 @@ class Sight:
 
     def candidate(self, name: str, tokens: list[int]) -> Candidate | None:
         """None where the tokens cannot be such a value."""
-        spans, texts = [], []
-        for _, run in groupby(sorted(tokens), self.layout.lines.__getitem__):
+        spans, texts, whole = [], [], self._whole(name, sorted(tokens))
+        for _, run in groupby(whole, self.layout.lines.__getitem__):
             first, *_, last = [self.layout.tokens[token] for token in run] * 2
             text = self.pages[first.page - 1].lines[first.line].text
             start, end = first.start, last.end
@@ -106,7 +138,8 @@ class Sight:
         text = " ".join(texts)
         if not text or (name in NUMERIC and not any(map(str.isdigit, text))):
             return None
-        return Candidate(name, tokens, float(self.chances[tokens, INDEX[name]].mean()), text, spans)
+        chances = self.chances[[token for token in whole if token in tokens], INDEX[name]]
+        return Candidate(name, whole, float(chances.mean()), text, spans)
 
     def rows(self, table: str, columns: Sequence[str], classes: np.ndarray | None = None) -> list[dict[str, Candidate]]:
         """The lines of the "item" or "tax" table. Each amount starts a row, and the rest join the one they link to."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -69,7 +70,7 @@ def lay_out(pages: Sequence[PageText]) -> Layout:
                 index, offset, line_id = level[id(line)][0], 0, lines[-1] + 1 if lines else 0
                 for word, (left, top, right, bottom) in zip(line.words, flat[index], strict=True):
                     cuts, pitch = _cuts(word.text), (right - left) / len(word.text)
-                    for start, end in zip(cuts, cuts[1:], strict=False):
+                    for start, end in pairwise(cuts):
                         tokens.append(Token(word.text[start:end], page.number, index, offset + start, offset + end))
                         found.append((left + start * pitch, top, left + end * pitch, bottom, number))
                         lines.append(line_id)

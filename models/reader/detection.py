@@ -8,6 +8,7 @@ turn, crop and scale the page for a second look.
 
 import math
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from PIL import Image
@@ -19,6 +20,8 @@ from seetell.models.runtime import Network
 CORE = 0.44  # a core's height over its line's
 INSET = 0.12  # line heights by which a core stops short of each end
 USUAL_HEIGHT = 15.0  # px: the line height at which the detector looks
+LOOKS = 3  # at most, to find the right turn and scale
+LARGE = 3  # a further look, from this much farther off, finds the large print
 MOST_PIXELS = 16_000_000  # in one look
 TILE, OVERLAP = 1536, 96  # px: a larger view goes through the network in pieces
 
@@ -56,7 +59,7 @@ def detect(network: Network, page: Image.Image) -> list[Track]:
     guess = min(math.sqrt(page.width * page.height) / 46, min(page.size) / 24)
     scale, angle = min(2.0, USUAL_HEIGHT / guess), 0.0
     area = np.array(rectangle(0, 0, *page.size))
-    for look in range(3):
+    for look in range(LOOKS):
         view, to_page = _view(page, area, scale, angle)
         cores, shapes, survey = _maps(network, view)
         rows, columns = np.nonzero(survey[0] > 0)
@@ -69,12 +72,27 @@ def detect(network: Network, page: Image.Image) -> list[Track]:
         small, usual = USUAL_HEIGHT * np.exp(np.percentile(sizes, [15, 50]))
         tilt = math.atan2(sin.mean(), cos.mean()) / 2
         zoom = min(max(USUAL_HEIGHT / usual, 11.5 / small), 3 / scale)
-        if abs(tilt) < 0.12 and (small > 9.5 or zoom < 1.15) and usual < 28:
+        if look == LOOKS - 1 or (abs(tilt) < 0.12 and (small > 9.5 or zoom < 1.15) and usual < 28):
             break
         centres, margin = np.stack([columns, rows], 1) * 8 + 4, 3 * usual + 12
         area = to_page(np.concatenate([centres + corner for corner in rectangle(-margin, -margin, margin, margin)]))
         scale, angle = scale * zoom, angle + (tilt if abs(tilt) > 0.04 else 0)
-    return _tracks(cores[0], shapes, to_page)
+    tracks = _tracks(cores[0], shapes, to_page)
+    far, to_view = _view(view, np.array(rectangle(0, 0, *view.size)), 1 / LARGE, 0)
+    cores, shapes, _ = _maps(network, far)
+    least = LARGE * 0.8 * USUAL_HEIGHT / scale
+    return _with_large(tracks, [t for t in _tracks(cores[0], shapes, to_view.then(to_page)) if t.height > least])
+
+
+def _with_large(tracks: list[Track], large: list[Track]) -> list[Track]:
+    """Add logos and titles too large for the usual look, in place of any scraps of them that it found."""
+    for track in large:
+        to_unit = Transform.between([*track.top[[0, -1]], *track.bottom[[-1, 0]]], rectangle(-1, -1, 1, 1))
+        within = [np.abs(to_unit((other.top + other.bottom) / 2)).max(1).min() < 1 for other in tracks]
+        covered = sum(other.height * other.length for other in compress(tracks, within))
+        if covered < 0.3 * track.height * track.length:
+            tracks = [other for other, is_within in zip(tracks, within, strict=True) if not is_within] + [track]
+    return tracks
 
 
 def _view(page: Image.Image, area: np.ndarray, scale: float, angle: float) -> tuple[Image.Image, Transform]:
@@ -110,7 +128,10 @@ def _maps(network: Network, view: Image.Image) -> list[np.ndarray]:
 
 def _tracks(cores: np.ndarray, shapes: np.ndarray, to_page: Transform) -> list[Track]:
     """A curve through each core, fitted to its cells by least squares."""
-    labels, count = ndimage.label(cores > -0.2)
+    # Tightly set lines can run together, but a valley still parts their cores.
+    padded = np.pad(cores, ((2, 2), (0, 0)), constant_values=-9)
+    ridges = np.minimum(np.maximum(padded[:-4], padded[1:-3]), np.maximum(padded[3:-1], padded[4:]))
+    labels, count = ndimage.label((cores > -0.2) & (cores > np.minimum(ridges - 0.3, 2)))
     rows, columns = np.nonzero(labels)
     owner, weight = labels[rows, columns] - 1, special.expit(cores[rows, columns]).astype(float)
     if not count:
@@ -137,7 +158,13 @@ def _tracks(cores: np.ndarray, shapes: np.ndarray, to_page: Transform) -> list[T
     moments[:, 1] += stiffness[:, 1] * usual_slope * half
     curves = np.linalg.solve(gram + stiffness[:, None] * np.eye(4), moments[..., None])[..., 0]
     tracks = []
-    for index in np.nonzero((sure > 0.6) & (mass * 4 > 0.05 * height**2))[0]:
+    found = np.flatnonzero((sure > 0.6) & (mass * 4 > 0.05 * height**2))
+    for index in found:
+        # A scrap that lies on a larger core's line would be read twice.
+        x = (centre[index] - centre[found]) / half[found]
+        off = np.abs(np.polyval(curves[found, ::-1].T, x) - curves[index, 0]) / height[found]
+        if ((np.abs(x) < 1) & (off < 0.45) & (mass[found] > mass[index])).any():
+            continue
         reach = 1 + INSET / long[index]
         along = np.linspace(-reach, reach, 2 + int(long[index] / 2))
         middle = np.stack([centre[index] + along * half[index], np.polyval(curves[index, ::-1], along)], 1)

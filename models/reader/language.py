@@ -22,7 +22,7 @@ STEP = 0.08  # nats in one unit of a stored cost
 START = " " * (ORDER - 1)
 SYMBOLS = ["0" if char.isdigit() and char.isascii() else char.lower()[0] for char in ALPHABET]
 
-WEIGHT = 0.45  # of the language against the picture
+WEIGHT = 0.35  # of the language against the picture
 USUAL_COST = 2.3  # nats given back for each character, so that short readings have no advantage
 CASE_COST = 2.5  # of a change of case inside a word, other than after its first letter
 BEAM, FAINT = 5, 0.01

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, pairwise
 
 import numpy as np
 from PIL import Image
@@ -69,8 +69,7 @@ class Pyramid:
         level = self._levels[factor]
         corners = edges.clip(1, np.maximum(1, np.subtract(level.size, 1))).tolist()
         mesh = [
-            ((xs[i], 0, xs[i + 1], HEIGHT), (*a[0], *a[1], *b[1], *b[0]))
-            for i, (a, b) in enumerate(zip(corners, corners[1:], strict=False))
+            ((xs[i], 0, xs[i + 1], HEIGHT), (*a[0], *a[1], *b[1], *b[0])) for i, (a, b) in enumerate(pairwise(corners))
         ]
         sampling = Image.Resampling.BICUBIC if height < 22 else Image.Resampling.BILINEAR
         pixels = np.asarray(level.transform((max(STRIDE, xs[-1]), HEIGHT), Image.Transform.MESH, mesh, sampling))

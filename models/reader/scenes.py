@@ -4,14 +4,16 @@ import math
 import random
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import torch
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 from torch.nn import functional
 
-from seetell.core.geometry import Box, Transform
+from seetell.core.geometry import Box, Transform, bounds
 from seetell.datasets import wear
+from seetell.datasets.sheet import Generated, Sheet
 from seetell.models.reader.detection import CORE, INSET, USUAL_HEIGHT, standardise
 
 SIZE = 256
@@ -29,7 +31,7 @@ class Page:
     @cached_property
     def light(self) -> np.ndarray:
         """Whether each line is light on dark: its ink, which is the rarer shade, raises the mean over the median."""
-        around = [(left - 3, top - 3, right + 3, bottom + 3) for left, top, right, bottom in self.boxes]
+        around = [(left - 3, top - 1, right + 3, bottom + 1) for left, top, right, bottom in self.boxes]
         shades = [np.asarray(self.image.crop(box)) for box in around]
         return np.array([shade.mean() > np.median(shade) + 4 for shade in shades])
 
@@ -44,6 +46,29 @@ class Page:
                 y0, y1, x0, x1 = (max(0, round(edge / 2)) for edge in edges)
                 owners[y0:y1, x0:x1] = index
         return owners
+
+
+def drawn(rng: random.Random, document: Generated) -> Page:
+    """Its first page; a receipt's often with the lines set as tightly as tills can, and some printed in reverse."""
+    sheet = document.sheets[0]
+    if document.type == "receipt" and rng.random() < 0.5:
+        rows = sorted({(run.y, run.style.size) for run in sheet.runs})
+        pitch = np.median([(b[0] - a[0]) / a[1] for a, b in pairwise(rows)] or [1])
+        squeeze = float(np.clip(rng.uniform(0.8, 1.0) / max(pitch, 0.1), 0.6, 1))
+        sheet = Sheet(sheet.width, sheet.height * squeeze + 30, [run._replace(y=run.y * squeeze) for run in sheet.runs])
+    lines = Generated([sheet], document.type).labelled().pages[0].lines
+    image, boxes = sheet.draw(), [bounds(line.polygon) for line in lines]
+    for left, top, right, bottom in rng.sample(boxes, min(len(boxes), rng.choice([0, 0, 2, 4]))):
+        band = (
+            round(left - rng.choice([4, 12, 70])),
+            round(top - 1),
+            round(right + rng.choice([4, 12])),
+            round(bottom + 1),
+        )
+        band = max(0, band[0]), max(0, band[1]), min(image.width, band[2]), min(image.height, band[3])
+        if band[0] < band[2] and band[1] < band[3]:
+            image.paste(ImageOps.invert(image.crop(band)), band)
+    return Page(image, boxes)
 
 
 def bridged(boxes: list[Box]) -> list[Box]:
@@ -99,7 +124,8 @@ def _picture(rng: random.Random, page: Page, grid: np.ndarray, height: float, da
     low, high = np.maximum(outline.min(0) - 4, 0), np.minimum(outline.max(0) + 4, page.image.size)
     box = int(low[0]), int(low[1]), int(max(high[0], low[0] + 8)), int(max(high[1], low[1] + 8))
     stored = min(
-        1.0, height / page.line * rng.choice([0.7, 1.0, 1.4, 1.4]) if height > 12 else height / page.line * 1.3
+        1.0,
+        height / page.line * rng.choice([8 / height, 0.7, 1.0, 1.4, 1.4]) if height > 12 else height / page.line * 1.3,
     )
     part = page.image.crop(box)
     part = part.resize((max(2, round(part.width * stored)), max(2, round(part.height * stored))), wear.BILINEAR)

@@ -24,10 +24,10 @@ from seetell.models.training.recipe import Recipe, Request, Schedule
 
 FILE = "detector.onnx"
 PRESETS = {  # views in a batch, and the schedule
-    "compact": (6, Schedule(steps=8_000, rate=4e-3, decay=0.35)),
+    "compact": (6, Schedule(steps=10_500, rate=4e-3, decay=0.35)),
     "debug": (2, Schedule(steps=4, rate=4e-3, warmup=1, save_every=2)),
 }
-PAGES = 700  # generated ones: drawing a page costs far more than a view of it
+PAGES = 600  # generated ones: drawing a page costs far more than a view of it
 
 
 class DetectorRecipe(Recipe):
@@ -58,8 +58,7 @@ class DetectorRecipe(Recipe):
                 if novels and rng.random() < 0.1
                 else generate_document(rng)
             )
-            boxes = [bounds(line.polygon) for line in document.labelled().pages[0].lines]
-            self._drawn[number] = scenes.Page(document.sheets[0].draw(), boxes)
+            self._drawn[number] = scenes.drawn(rng, document)
         return self._drawn[number]
 
     def network(self) -> nn.Module:

@@ -1,0 +1,44 @@
+import pytest
+
+from seetell.core.errors import UsageError
+from seetell.datasets.label_table import read_label_table
+
+
+def table(tmp_path, data):
+    (tmp_path / "labels.csv").write_bytes(data if isinstance(data, bytes) else data.encode())
+    return read_label_table(tmp_path / "labels.csv")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'file,vendor_name,total\nmay/a.pdf,Café Ost,"-12,50"\n',
+        "\ufeffFile;Vendor Name;Total\r\nmay\\a.pdf;Café Ost;'-12,50\r\n;;\r\n",
+        "Export of May\n\nfile\tledger\tvendor-name\ttotal\n\n may/a.pdf \t4400\tCafé Ost\t-12,50\n\t\t\t-12,50",
+        'sep=,\n"file", "vendor_name", "total",\n"may/a.pdf", "Café Ost", "-12,50",\n',
+    ],
+)
+def test_a_table_gives_the_same_values_however_it_was_saved(tmp_path, text):
+    assert table(tmp_path, text) == {
+        str(tmp_path / "may/a.pdf"): [("vendor_name", None, "Café Ost"), ("total", None, "-12,50")]
+    }
+
+
+def test_rows_of_one_file_are_its_items(tmp_path):
+    values = table(tmp_path, "file,total,item.amount\ns3://b/a.pdf,9,4.5\ns3://b/a.pdf,9,4.5\n")
+    assert values == {"s3://b/a.pdf": [("total", None, "9"), ("item.amount", 2, "4.5"), ("item.amount", 3, "4.5")]}
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        ("file,total\né.pdf,1\n".encode("cp1252"), "UTF-8"),
+        ("name,total\na.pdf,1\n", "`file` column"),
+        ("file,ledger\na.pdf,1\n", "one column for each field"),
+        ("file,total\na.pdf,12,50\n", "Line 2"),
+        ("file,total\n", "no row"),
+    ],
+)
+def test_an_unusable_table_is_refused_with_the_cause(tmp_path, data, cause):
+    with pytest.raises(UsageError, match=cause):
+        table(tmp_path, data)

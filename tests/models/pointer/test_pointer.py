@@ -1,0 +1,108 @@
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from seetell.core.geometry import Transform
+from seetell.core.text import Line
+from seetell.datasets.documents import generate_document
+from seetell.datasets.labels import read_labelled, write_labelled
+from seetell.datasets.misread import misread
+from seetell.datasets.sheet import Generated
+from seetell.models.pointer.choice import choose
+from seetell.models.pointer.classes import INDEX
+from seetell.models.pointer.confidence import Calibration, calibrate
+from seetell.models.pointer.labelling import label
+from seetell.models.pointer.pointer import Pointer
+from seetell.models.pointer.tokens import lay_out
+from seetell.models.runtime import locate
+from tests.slips import slip
+
+
+@pytest.fixture(scope="module")
+def pointer():
+    return Pointer(locate("pointer"))
+
+
+def pages_of(**parts):
+    return Generated([slip(**parts)[0]], "receipt").labelled().pages
+
+
+def index_of(sight, text):
+    return [token.text for token in sight.layout.tokens].index(text)
+
+
+@pytest.mark.parametrize(
+    "parts", ["Date:|12/03/2024", "TOTAL|14.10", "5.20|S", "#|417", "2|x|1.50", "RM5.00", "11.25CR", "19/03/2024|14:05"]
+)
+def test_a_value_is_cut_free_of_what_is_printed_against_it(parts):
+    layout = lay_out(pages_of(head=[parts.replace("|", "")]))
+    assert [token.text for token in layout.tokens if token.line == 0] == parts.split("|")
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_rows_hold_together_under_turn_and_perspective(seed):
+    (page,), rng = pages_of(), np.random.default_rng(seed)
+    corners = np.array([(0, 0), (page.width, 0), (page.width, page.height), (0, page.height)])
+    transform = Transform.between(corners, corners + rng.uniform(-45, 45, (4, 2))).then(
+        Transform.turn(rng.uniform(0, 6))
+    )
+    lines = [Line.of([replace(w, polygon=transform.polygon(w.polygon)) for w in line.words], 1) for line in page.lines]
+    flat, bent = lay_out([page]), lay_out([replace(page, lines=tuple(lines))])
+    assert (bent.tokens, bent.rows.tolist()) == (flat.tokens, flat.rows.tolist())
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_every_value_is_a_copy_of_printed_words_however_badly_they_were_read(pointer, seed):
+    rng = random.Random(f"test {seed}")
+    document = misread(rng, generate_document(rng).labelled(), 0.3, photo=True)
+    assert all(document.text(each) == document.text(each).strip() != "" for each in document.labels)
+    findings, printed = (
+        pointer.find(document.pages),
+        " ".join(line.text for page in document.pages for line in page.lines),
+    )
+    for value in [
+        *findings.fields.values(),
+        *(cell for row in findings.items + findings.taxes for cell in row.values()),
+    ]:
+        assert all(word in printed for word in value.text.split())
+        assert value.regions and 0 <= value.confidence <= 1
+
+
+def test_arithmetic_decides_between_two_candidates_for_the_total(pointer):
+    sight = pointer.see(
+        pages_of(sums=[("Subtotal", "22.54"), ("Tax", "1.69"), ("TOTAL", "24.23"), ("Points", "71.10")])
+    )
+    for text, chance in ("24.23", 0.35), ("71.10", 0.6):
+        sight.chances[index_of(sight, text)] = 0
+        sight.chances[index_of(sight, text), [0, INDEX["total"]]] = 1 - chance, chance
+    assert choose(sight).fields["total"].text == "24.23"
+
+
+def test_a_doubtful_item_is_taken_in_when_the_sum_needs_it(pointer):
+    sight = pointer.see(pages_of())
+    sight.chances[index_of(sight, "5.50")] = 0
+    sight.chances[index_of(sight, "5.50"), [0, INDEX["item.amount"]]] = 0.7, 0.3
+    assert [row["amount"].text for row in choose(sight).items] == ["4.29", "5.50", "12.75"]
+
+
+def test_known_values_are_found_as_printed_and_arithmetic_labels_the_rest(pointer, tmp_path):
+    known = [("total", None, "24.23"), ("date", None, "2025-06-21"), ("vendor_name", None, "Maple Street Markt")]
+    document = label(pointer.see(pages_of()), [*known, ("iban", None, "DE00 1234")])
+    found = {(each.name, document.text(each)) for each in document.labels}
+    assert {("total", "$24.23"), ("date", "06/21/2025"), ("vendor_name", "MAPLE STREET MARKET")} <= found
+    assert {("item.amount", "5.50"), ("tax", "1.69")} <= found
+    assert "iban" not in document.known
+    write_labelled(tmp_path / "labelled.jsonl", [document])
+    assert read_labelled(tmp_path) == [document]
+
+
+def test_nothing_is_labelled_where_the_sums_fail(pointer):
+    assert label(pointer.see(pages_of(sums=[("TOTAL", "31.99")])), []).known == frozenset()
+
+
+def test_calibration_learns_how_often_values_are_right(tmp_path):
+    evidence = [1, 2, 2, 0, 0, 0, 0]
+    calibrate([("total", evidence, number % 10 < 3) for number in range(1000)], tmp_path)
+    assert Calibration(tmp_path).chance("total", evidence) == pytest.approx(0.3, abs=0.02)

@@ -1,0 +1,50 @@
+import itertools
+import math
+
+import numpy as np
+import pytest
+
+from seetell.models.reader.alphabet import ALPHABET, BLANK, CLASSES, encode
+from seetell.models.reader.language import Language, write_language
+from seetell.models.reader.recognition import likelihood
+from seetell.models.runtime import locate
+
+
+def columns(*choices):
+    """Each character's rivals with their chances, and a blank column after each."""
+    rows = np.zeros((2 * len(choices), len(ALPHABET)), np.float32)
+    rows[1::2, BLANK] = 1
+    for row, choice in zip(rows[::2], choices, strict=True):
+        for char, chance in ({choice: 1} if isinstance(choice, str) else choice).items():
+            row[CLASSES[char]] = chance
+    return rows
+
+
+def best(language, *choices):
+    return "".join(ALPHABET[index] for index in language.best_path(columns(*choices)) if index != BLANK)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_texts_likelihood_is_the_sum_over_all_its_alignments(seed):
+    rng = np.random.default_rng(seed)
+    probabilities, text = rng.dirichlet(np.ones(3), 6), rng.integers(1, 3, rng.integers(1, 4)).tolist()
+    paths = [p for p in itertools.product(range(3), repeat=6) if [c for c, _ in itertools.groupby(p) if c] == text]
+    wanted = sum(probabilities[range(6), path].prod() for path in paths)
+    assert likelihood(probabilities, np.array(text)) == pytest.approx(math.log(wanted))
+
+
+def test_language_settles_look_alikes_by_their_neighbours():
+    language = Language(locate("reader"))
+    assert best(language, *"15.", {"O": 0.6, "0": 0.4}, {"O": 0.6, "0": 0.4}) == "15.00"
+    assert best(language, "T", {"0": 0.6, "O": 0.4}, *"TAL") == "TOTAL"
+
+
+def test_language_never_prefers_one_number_to_another_or_overrules_clear_print(tmp_path):
+    write_language(["Total 9.99"] * 50, tmp_path)
+    language = Language(tmp_path)
+    assert best(language, *"Total 9.9", {"9": 0.49, "8": 0.51}) == "Total 9.98"
+    assert best(language, *"Tot4l") == "Tot4l"
+
+
+def test_strange_characters_are_brought_into_the_alphabet():
+    assert "".join(ALPHABET[index] for index in encode("“Ĉa”  –\xa0日")) == '"Ca" - \ufffd'

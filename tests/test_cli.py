@@ -1,0 +1,55 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.slips import slip
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+
+
+def seetell(*arguments, before=""):
+    script = f"import sys\n{before}\nfrom seetell.cli import main\nmain()"
+    return subprocess.run([sys.executable, "-P", "-c", script, *map(str, arguments)], capture_output=True, text=True)
+
+
+def without(*modules):
+    return f"sys.modules.update(dict.fromkeys({modules!r}))"
+
+
+def test_the_examples_are_extracted_rightly_without_torch_or_ray():
+    done = seetell("extract", "--json", EXAMPLES / "files", before=without("torch", "ray", "faker", "matplotlib"))
+    results = {Path(result["source"]).name: result for result in map(json.loads, done.stdout.splitlines())}
+    labels = [json.loads(line) for line in (EXAMPLES / "labels.jsonl").read_text().splitlines()]
+    assert (done.returncode, len(results)) == (0, len(labels))
+    for label in labels:
+        result = results[label["file"]]
+        assert {name: result["fields"][name]["value"] for name in label["fields"]} == label["fields"]
+        assert [item["amount"]["value"] for item in result["items"]] == label["items"]
+
+
+def test_a_bad_file_fails_alone_with_status_1(tmp_path):
+    slip()[0].draw().save(tmp_path / "good.png")
+    (tmp_path / "bad.pdf").write_text("<html>Sign in</html>")
+    done = seetell("extract", "--json", tmp_path / "bad.pdf", tmp_path / "gone.jpg", tmp_path / "good.png")
+    assert [json.loads(line)["status"] for line in done.stdout.splitlines()] == ["failed", "failed", "ok"]
+    assert done.returncode == 1
+
+
+def test_tables_show_a_documents_text_as_text(tmp_path):
+    slip()[0].draw().save(file := tmp_path / "[red]a\x1b[2J.png")
+    extracted, read = seetell("extract", file).stdout, seetell("read", file).stdout
+    assert "[red]a" in extracted and "\x1b" not in extracted
+    assert "24.23" in extracted and "Ground coffee    12.75" in read
+
+
+def test_a_wrong_call_ends_with_status_2_and_a_message():
+    for option, word in ("--locale=klingon", "klingon"), ("--field=room", "room"), ("--model=nope", "nope"):
+        done = seetell("extract", EXAMPLES / "files", option)
+        assert (done.returncode, done.stdout) == (2, "")
+        assert word in done.stderr and "Traceback" not in done.stderr
+
+
+def test_help_loads_no_runtime():
+    done = seetell("extract", "--help", before=without("torch", "ray", "onnxruntime"))
+    assert (done.returncode, "--locale" in done.stdout) == (0, True)
