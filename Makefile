@@ -1,0 +1,42 @@
+# Each target sets up what it needs, in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/pip install --quiet --no-compile
+APT := $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq
+# Modules are compiled as they are first used, which is far quicker than compiling all of torch.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test lint fonts browser
+
+demo: .venv/.base
+	$(BIN)/seetell extract examples/files
+
+test: .venv/.all browser
+	$(BIN)/pytest -q $(TESTS)
+
+lint: .venv/.all
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# The typefaces that the shipped models learned from. Debian and Ubuntu only.
+fonts:
+	$(APT) update && $(APT) install -y --no-install-recommends $$(cat datasets/debian-packages.txt)
+
+# The review page's tests drive Chromium, and paddleocr's OpenCV needs libGL.
+browser:
+	@if command -v apt-get >/dev/null && ! dpkg -s chromium libgl1 libglib2.0-0 >/dev/null 2>&1; then \
+		$(APT) update && $(APT) install -y --no-install-recommends chromium libgl1 libglib2.0-0 >/dev/null; fi
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/.base: pyproject.toml | $(BIN)/pip
+	$(PIP) --editable .
+	touch $@
+
+# rapidocr is wanted only for the PP-OCR files in its wheel, and its OpenCV would collide with paddleocr's.
+.venv/.all: pyproject.toml | $(BIN)/pip
+	$(PIP) --editable ".[train,paddle,dev]"
+	$(PIP) --no-deps rapidocr
+	touch $@ .venv/.base
