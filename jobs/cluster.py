@@ -28,7 +28,8 @@ def connect(**local_options: Any) -> None:
         import ray
 
         if not ray.is_initialized():
-            ray.init(logging_level=logging.WARNING)
+            with storage.refusing(f"The Ray at {os.environ['RAY_ADDRESS']} cannot be joined"):
+                ray.init(logging_level=logging.WARNING)
         return
     with private_settings():
         import ray

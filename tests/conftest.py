@@ -106,8 +106,10 @@ class RayCluster:
             from ray.cluster_utils import Cluster
 
             self.nodes = Cluster()
-        port = free_port()
+        port, gcs_port = free_port(), free_port()
+        self.address, self.url = f"127.0.0.1:{gcs_port}", f"http://127.0.0.1:{port}"
         self.add_node(
+            gcs_server_port=gcs_port,
             include_dashboard=True,
             dashboard_host="127.0.0.1",
             dashboard_port=port,
@@ -120,7 +122,6 @@ class RayCluster:
             },
         )
         self.worker = self.add_node()
-        self.address, self.url = self.nodes.address, f"http://127.0.0.1:{port}"
         # For a child process that is to join this cluster, as in `subprocess.run(..., env=cluster.env)`.
         self.env = os.environ | {"RAY_ADDRESS": self.address}
 
@@ -129,6 +130,7 @@ class RayCluster:
 
         with private_settings(), contextlib.chdir(ROOT), pytest.MonkeyPatch.context() as patch:
             patch.setenv("PATH", str(BIN), prepend=os.pathsep)  # so that a job's `python` is this one
+            patch.setenv("RAY_ADDRESS", self.address)  # or the job server hands a job any Ray on this machine
             return self.nodes.add_node(num_cpus=self.CPUS, dashboard_agent_listen_port=free_port(), **options)
 
     def replace_worker(self):
@@ -136,22 +138,24 @@ class RayCluster:
         self.nodes.remove_node(self.worker, allow_graceful=False)
         self.worker = self.add_node()
 
+    @contextlib.contextmanager
     def start(self, *args, working_dir=None, env=None, name=None):
-        """`ray job submit -- ARGS`, still running. `env` is for the job's driver and workers."""
+        """The process of `ray job submit -- ARGS`, still running. `env` is for the job's driver and workers."""
         command = [BIN / "ray", "job", "submit", "--address", self.url]
         command += ["--working-dir", working_dir] if working_dir else []
         command += ["--runtime-env-json", json.dumps({"env_vars": env})] if env else []
         command += ["--submission-id", name] if name else []
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-        return subprocess.Popen([*command, "--", *map(str, args)], cwd=ROOT, **pipes)
+        with subprocess.Popen([*command, "--", *map(str, args)], cwd=ROOT, **pipes) as process:
+            try:
+                yield process
+            finally:
+                process.kill()
 
     def submit(self, *args, timeout=600, **options):
         """`ray job submit -- ARGS`, finished. `stdout` has the job's log; `returncode` is 0 if it succeeded, else 1."""
         with self.start(*args, **options) as process:
-            try:
-                log, _ = process.communicate(timeout=timeout)
-            finally:
-                process.kill()
+            log, _ = process.communicate(timeout=timeout)
         return subprocess.CompletedProcess(process.args, process.returncode, log)
 
     def close(self):
