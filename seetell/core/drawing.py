@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
+import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from seetell.core import storage
 from seetell.core.documents import Page, load_pages
-from seetell.core.geometry import Polygon, Transform, bounds
+from seetell.core.geometry import Polygon, Transform, as_polygon, bounds
 from seetell.core.result import Extraction
 
 PIXELS, SIDE = 4_000_000, 16_000  # a picture's most; small print on A4 stays legible
@@ -58,7 +59,8 @@ def drawn(page: Page, result: Extraction, threshold: float) -> Image.Image:
     sheet = Image.new("RGB", (image.width + 15 * size, height), (247, 245, 240))
     sheet.paste(image)
     pen = ImageDraw.Draw(sheet, "RGBA")
-    for polygon, colour, _ in shapes:
+    for shape in shapes:
+        polygon, colour = _grown(shape.polygon, 1.5 * stroke), shape.colour
         pen.polygon(polygon, (*colour, 36))
         pen.line([*polygon, *polygon[:2]], colour, stroke, joint="curve")
     for shape, y in zip(captioned, rows, strict=True):
@@ -81,6 +83,13 @@ def _shapes(result: Extraction, page: int, threshold: float) -> Iterator[Shape]:
             for index, region in enumerate(region for region in value.regions if region.page == page):
                 caption = (name, f"{value.confidence:.2f}") if name and not index else None
                 yield Shape(region.polygon, DOUBTFUL if doubtful else colour, caption)
+
+
+def _grown(polygon: Polygon, margin: float) -> Polygon:
+    """So that an outline does not touch the print."""
+    corners = np.array(polygon)
+    sides = [corners - np.roll(corners, step, axis=0) for step in (1, -1)]  # each [4, 2], pointing at its corner
+    return as_polygon(corners + margin * sum(side / np.hypot(*side.T)[:, None].clip(1e-6) for side in sides))
 
 
 def _anchor(shape: Shape) -> tuple[float, float]:

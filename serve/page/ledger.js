@@ -8,6 +8,7 @@ const GROUPS = [
   ["Amounts", /^(subtotal|discount|shipping|service_charge|tax|tip|rounding|total)$/],
   ["Payment", /./],
 ];
+const PARTY = /^(vendor|customer)_/; // which its group's title says
 const REQUIRED = ["total", "date"];
 const FIRST = ["total", "date", "currency", "document_number", "iban"]; // money moves by these
 
@@ -33,7 +34,7 @@ class Ledger {
     const doubtful = fields.filter((cell) => cell.doubtful).sort((a, b) => rank(a) - rank(b));
     const groups = GROUPS.map(([title]) => {
       const own = fields.filter((cell) => !cell.doubtful && GROUPS.find(([, names]) => names.test(cell.name))[0] === title);
-      return this.section(title, own.map((cell) => this.row(cell)));
+      return this.section(title, own.map((cell) => this.row(cell, { label: caption(cell.name.replace(PARTY, "")) })));
     });
     const custom = Object.entries(this.result.custom).map(([name, found]) => this.cell({ name, label: caption(name), found }));
     const [items, taxes] = [this.items(), this.taxes()];
@@ -66,15 +67,15 @@ class Ledger {
     return present(content).length > 0 && html(selector, {}, html("h2", {}, title), content);
   }
 
-  row(cell, withCutting = false) {
+  row(cell, { label = cell.label, withCutting = false } = {}) {
     const { found } = cell;
     const sureness = found && (found.value === null ? "unclear" : `${Math.floor(100 * found.confidence)}%`);
     const was = html("small.was", {}, found ? ["was ", html("s", {}, cell.extracted)] : "added");
     const cutting = withCutting && found?.regions[0] && this.viewer.cutting(found.regions[0]);
-    const label = html("span.label", { onclick: () => cell.input.focus() }, cell.label);
+    const name = html("span.label", { onclick: () => cell.input.focus() }, label);
     const value = html("span.value", { title: found && `Printed as ${found.text}` }, cell.input, was, cutting);
     const chance = html("small.chance", { title: "Confidence" }, sureness);
-    return cell.mount(html("div.row", { "data-name": cell.name }, label, value, chance, cell.buttons()));
+    return cell.mount(html("div.row", { "data-name": cell.name }, name, value, chance, cell.buttons()));
   }
 
   attention(doubtful) {
@@ -84,7 +85,7 @@ class Ledger {
     const onclick = () => (lines.find((cell) => cell.state === "doubtful") ?? lines[0]).input.focus();
     const content = [
       notes.map((note) => html("p.note.failed", {}, note)),
-      doubtful.map((cell) => this.row(cell, true)),
+      doubtful.map((cell) => this.row(cell, { withCutting: true })),
       lines.length > 0 && html("button.link", { onclick }, `${plural(lines.length, "doubtful value")} among the items`),
     ];
     return this.section("Check first", content, "section.attention");
@@ -149,7 +150,7 @@ class Ledger {
         const found = await this.paper.ask(question);
         if (!found) return void (note.textContent = `“${question}”: no answer is printed under those words.`);
         const cell = new Cell(this, { name: "answer", label: question, found });
-        note.replaceWith(this.row(cell, true));
+        note.replaceWith(this.row(cell, { withCutting: true }));
         cell.element.scrollIntoView({ block: "nearest" });
         this.viewer.reveal(cell.shapes[0]);
         input.value = "";
