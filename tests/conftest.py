@@ -106,10 +106,8 @@ class RayCluster:
             from ray.cluster_utils import Cluster
 
             self.nodes = Cluster()
-        port, gcs_port = free_port(), free_port()
-        self.address, self.url = f"127.0.0.1:{gcs_port}", f"http://127.0.0.1:{port}"
+        port = free_port()
         self.add_node(
-            gcs_server_port=gcs_port,
             include_dashboard=True,
             dashboard_host="127.0.0.1",
             dashboard_port=port,
@@ -122,6 +120,9 @@ class RayCluster:
             },
         )
         self.worker = self.add_node()
+        self.address, self.url = self.nodes.address, f"http://127.0.0.1:{port}"
+        # `ray start` leaves this file. Without it, the job server hands a job any Ray on this machine.
+        Path(self.folder, "ray_current_cluster").write_text(self.address)
         # For a child process that is to join this cluster, as in `subprocess.run(..., env=cluster.env)`.
         self.env = os.environ | {"RAY_ADDRESS": self.address}
 
@@ -130,13 +131,16 @@ class RayCluster:
 
         with private_settings(), contextlib.chdir(ROOT), pytest.MonkeyPatch.context() as patch:
             patch.setenv("PATH", str(BIN), prepend=os.pathsep)  # so that a job's `python` is this one
-            patch.setenv("RAY_ADDRESS", self.address)  # or the job server hands a job any Ray on this machine
             return self.nodes.add_node(num_cpus=self.CPUS, dashboard_agent_listen_port=free_port(), **options)
 
-    def replace_worker(self):
-        """Kill the second node, as a cloud does a spot machine, and start another."""
+    @contextlib.contextmanager
+    def worker_dead(self):
+        """Kill the second node, as a cloud does a spot machine, and start another afterwards."""
         self.nodes.remove_node(self.worker, allow_graceful=False)
-        self.worker = self.add_node()
+        try:
+            yield
+        finally:
+            self.worker = self.add_node()
 
     @contextlib.contextmanager
     def start(self, *args, working_dir=None, env=None, name=None):
