@@ -6,7 +6,8 @@ from itertools import groupby
 
 import numpy as np
 
-from seetell.core.geometry import cut, join
+from seetell.core.geometry import Transform, cut, join
+from seetell.core.order import in_rows
 from seetell.core.text import Line, Word
 from seetell.datasets.labels import LabelledDocument, Span
 
@@ -63,6 +64,34 @@ def misread(rng: random.Random, document: LabelledDocument, rate: float, photo: 
         pages.append(replace(page, lines=tuple(Line.of(words, page.number) for words in lines)))
     labels = [replace(document.labels[number], spans=where) for number, where in sorted(spans.items())]
     return replace(document, pages=pages, labels=labels)
+
+
+def thinned(rng: random.Random, document: LabelledDocument) -> LabelledDocument:
+    """A receipt cut down to a bare slip: the vendor, date, items and total, with the rows closed up."""
+    page, kept = document.pages[0], {"vendor_name", "vendor_address", "date", "total", "caption.total"}
+    wanted = {
+        span.line
+        for label in document.labels
+        if label.name in kept or label.name.startswith("item.")
+        for span in label.spans
+    }
+    index_of = {id(line): index for index, line in enumerate(page.lines)}
+    lines: list[Line] = []
+    moved: dict[int, int] = {}
+    y, leading = 0.0, rng.uniform(1.1, 1.6)
+    for row in in_rows(page.lines):
+        if wanted.intersection(index_of[id(line)] for line in row):
+            up = Transform.shift(0, y - row[0].polygon[0][1])
+            for line in row:
+                moved[index_of[id(line)]] = len(lines)
+                lines.append(Line.of([replace(word, polygon=up.polygon(word.polygon)) for word in line.words], 1))
+            y += _height(row[0].words[0]) * leading * rng.choice([1, 1, 1, 1, 1, 2])
+    labels = [
+        replace(label, spans=[span._replace(line=moved[span.line]) for span in label.spans])
+        for label in document.labels
+        if all(span.line in moved for span in label.spans)
+    ]
+    return replace(document, pages=[replace(page, lines=tuple(lines))], labels=labels)
 
 
 def _height(word: Word) -> float:

@@ -2,7 +2,8 @@
 
 import json
 import zlib
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from seetell.core.errors import UsageError
@@ -16,16 +17,12 @@ class Receipt:
     image: Path
     lines: list[tuple[Polygon, str]]
     fields: dict[str, str]  # by seetell's names
+    held_out: bool = False  # whether it is in the validation split, which shares no vendor with the rest
 
     @property
     def vendor(self) -> str:
         """The start of the name, which outlasts the labels' slips of spelling."""
         return "".join(filter(str.isalpha, self.fields.get("vendor_name", "")))[:8]
-
-    @property
-    def held_out(self) -> bool:
-        """Whether it is in the validation split, which shares no vendor with the rest."""
-        return zlib.crc32(self.vendor.encode()) % 7 == 0
 
 
 def load_sroie(folder: str | Path) -> list[Receipt]:
@@ -39,4 +36,6 @@ def load_sroie(folder: str | Path) -> list[Receipt]:
         receipts.append(Receipt(image, [(as_polygon(cell[:8]), cell[8]) for cell in cells], fields))
     if not receipts:
         raise UsageError(f"{folder} has no img/*.jpg. Name one SROIE split, with img/, box/ and entities/ in it.")
-    return receipts
+    # A vendor with many receipts would make up most of the validation split.
+    small = {vendor for vendor, count in Counter(receipt.vendor for receipt in receipts).items() if count <= 8}
+    return [replace(r, held_out=r.vendor in small and zlib.crc32(r.vendor.encode()) % 7 == 0) for r in receipts]

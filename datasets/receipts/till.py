@@ -53,7 +53,7 @@ class Till:
         self.accents = self.chance(0.8)
         self.bare_cents = self.market.language == "en" and self.chance(0.06)  # ".99"
         self.whole_numbers = self.chance(0.025)  # "12" for 12.00
-        self.strange = self.chance(0.025)  # captions in a language that the model does not know
+        self.strange = self.chance(0.012)  # captions in a language that the model does not know
         self.separator = rng.choice([": ", ": ", ": ", ": ", ":", ":", " : ", " : ", " ", " ", ":  "])
         self.currency_on_all = self.usually("currency_on_all")
         self.flags = self.say("<flags>").split(",")  # by tax rate from the highest; the last is for none

@@ -4,6 +4,7 @@ import random
 import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from pathlib import Path
 
 from seetell.core.errors import UsageError
@@ -104,6 +105,9 @@ def _expected(document: LabelledDocument) -> dict[str, list[Label]]:
     if len(tax_rows) == 1:  # the only tax line is the tax
         labels["tax"] = labels["tax"] or labels["tax.amount"]
         labels["tax.amount"] = labels["tax.amount"] or labels["tax"][:1]
+        base, tax, total = (Decimal(labels[n][0].value or 0) if labels[n] else 0 for n in ("tax.base", "tax", "total"))
+        if base and tax and base + tax == total:
+            labels["subtotal"] = labels["subtotal"] or labels["tax.base"]
     if not labels["currency"] and "currency" in document.facts:  # a sign set against an amount is in its label
         signed = (each for each in document.labels if each.name in PRICES and _has_sign(document.text(each)))
         labels["currency"] = [Label("currency", each.spans, value=document.facts["currency"]) for each in signed]

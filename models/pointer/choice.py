@@ -63,7 +63,23 @@ def choose(sight: Sight) -> Choice:
     items = [row for row in sight.rows("item", ITEM_COLUMNS) if _is_item(row)]
     taxes = [row for row in sight.rows("tax", TAX_COLUMNS) if "amount" in row or "rate" in row]
     choice = _by_arithmetic(Choice(fields, items, taxes, candidates), options)
-    return _with_items_that_add_up(sight, choice)
+    return _with_listed_shipping(sight, _with_items_that_add_up(sight, choice))
+
+
+def _with_listed_shipping(sight: Sight, choice: Choice) -> Choice:
+    """Delivery that is listed as one more line of the goods, with no subtotal before it, is an item as well."""
+    shipping, subtotal, rows = choice.fields.get("shipping"), choice.fields.get("subtotal"), sight.layout.rows
+    if not shipping or not choice.items or (subtotal and subtotal.tokens[0] < shipping.tokens[0]):
+        return choice
+    start, last = shipping.tokens[0], max(cell.tokens[-1] for cell in choice.items[-1].values())
+    description = sight.candidate("item.description", np.flatnonzero(rows[:start] == rows[start]).tolist())
+    if not description or rows[start] != rows[last] + 1:
+        return choice
+    item = {
+        "description": replace(description, chance=shipping.chance),
+        "amount": replace(shipping, name="item.amount"),
+    }
+    return replace(choice, items=[*choice.items, item])
 
 
 def _amount(candidate: Candidate | None) -> Decimal | None:

@@ -104,7 +104,7 @@ class Sight:
             first, last, lines = tokens[0], tokens[-1], self.layout.lines
             after = text_of[last + 1] if last + 1 in text_of and lines[last + 1] == lines[last] else ""
             before = text_of[first - 1] if first and lines[first - 1] == lines[first] else ""
-            if after == "CR" or re.fullmatch(r"\D*\d+(?:[.,] | [.,])\d\d", f"{text_of[last]} {after}"):
+            if after == "CR" or re.fullmatch(r"\D*\d+(?:[.,] | [.,]| \d{3},)\d\d", f"{text_of[last]} {after}"):
                 return [*tokens, last + 1]
             if re.fullmatch(r"\D{0,3}\d+(?:[.,] | [.,])\d\d", f"{before} {text_of[first]}"):
                 return [first - 1, *tokens]

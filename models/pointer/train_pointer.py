@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from torch import Tensor, nn
 from seetell.datasets.cord_r import load_cord_r
 from seetell.datasets.documents import generate_document
 from seetell.datasets.labels import HELD_OUT, LabelledDocument, read_labelled
-from seetell.datasets.misread import misread
+from seetell.datasets.misread import misread, thinned
 from seetell.models.pointer import targets
 from seetell.models.pointer.network import PointerNetwork
 from seetell.models.pointer.pointer import FILE
@@ -24,7 +25,7 @@ PRESETS = {  # documents in a batch, and the schedule
     "compact": (10, Schedule(steps=9_000, rate=3e-3, decay=0.6, weight_decay=0.05)),
     "debug": (2, Schedule(steps=4, rate=3e-3, warmup=1, save_every=2)),
 }
-SHARES = {"cord-r": 0.08, "labelled": 0.17}  # of the documents; the rest are generated
+SHARES = {"cord-r": 0.07, "labelled": 0.2}  # of the documents; the rest are generated
 
 
 class PointerRecipe(Recipe):
@@ -116,8 +117,17 @@ class PointerRecipe(Recipe):
 
 def _generated(rng: random.Random) -> LabelledDocument:
     document = generate_document(rng).labelled()
+    if document.type == "receipt" and len(document.pages) == 1 and _items_are_all(document) and rng.random() < 0.2:
+        document = thinned(rng, document)
     photo = rng.random() < (0.85 if document.type == "receipt" else 0.3)
     return misread(rng, document, rng.choice([0.01, 0.03, 0.08, 0.2]) if photo else 0, photo)
+
+
+def _items_are_all(document: LabelledDocument) -> bool:
+    items, totals = (
+        [Decimal(each.value or 0) for each in document.labels if each.name == name] for name in ("item.amount", "total")
+    )
+    return sum(items) in totals
 
 
 def _forget_spelling(rng: random.Random, pieces: Tensor) -> None:

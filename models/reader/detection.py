@@ -131,7 +131,12 @@ def _tracks(cores: np.ndarray, shapes: np.ndarray, to_page: Transform) -> list[T
     # Tightly set lines can run together, but a valley still parts their cores.
     padded = np.pad(cores, ((2, 2), (0, 0)), constant_values=-9)
     ridges = np.minimum(np.maximum(padded[:-4], padded[1:-3]), np.maximum(padded[3:-1], padded[4:]))
-    labels, count = ndimage.label((cores > -0.2) & (cores > np.minimum(ridges - 0.3, 2)))
+    mask = (cores > -0.2) & (cores > np.minimum(ridges - 0.3, 2))
+    bridged = mask.copy()  # cores that all but touch are one line
+    for step in 1, 2, 3, 4:
+        bridged[:, step:] |= mask[:, :-step]
+    labels, count = ndimage.label(bridged)
+    labels *= mask
     rows, columns = np.nonzero(labels)
     owner, weight = labels[rows, columns] - 1, special.expit(cores[rows, columns]).astype(float)
     if not count:

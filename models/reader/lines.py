@@ -54,6 +54,18 @@ def foreign_patch(rng: random.Random, text: str) -> Patch | None:
     return _on_paper(rng, draw_ink(text, rng.choice(faces)), label) if faces else None
 
 
+def junk_patch(rng: random.Random) -> Patch:
+    """Specks, bars or a crease, such as the detector sometimes takes for a line."""
+    width = rng.randint(30, 140)
+    ink = Image.new("L", (width, CANVAS))
+    pen, bars = ImageDraw.Draw(ink), rng.random() < 0.25
+    for _ in range(width // 5 if bars else rng.randint(2, 12)):
+        x, y = rng.uniform(0, width), rng.uniform(0, CANVAS)
+        ends = (x, 0, x, CANVAS) if bars else (x, y, x + rng.gauss(0, 5), y + rng.gauss(0, 3))
+        pen.line(ends, rng.randint(90, 255), rng.randint(1, 4))
+    return _on_paper(rng, np.asarray(ink), " ")
+
+
 def _on_paper(rng: random.Random, ink: np.ndarray, text: str) -> Patch:
     border = round(BORDER * LINE)
     size = ink.shape[1] - 2 * OVERHANG + 2 * border, LINE + 2 * border

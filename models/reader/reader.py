@@ -85,4 +85,4 @@ def _worth_another_look(line: Decoded) -> bool:
 def _other_look(track: Track, first: Decoded) -> Look:
     """Wider and closer; much wider for a till's double-height print."""
     pitch = track.length / track.height / max(1, len(first.classes))
-    return Look(stretch=float(np.clip(1.15 * USUAL_PITCH / pitch, 0.8, 1.8)), taller=1.1)
+    return Look(stretch=float(np.clip(1.15 * USUAL_PITCH / pitch, 0.65, 1.8)), taller=1.1)

@@ -30,6 +30,7 @@ PRESETS = {  # rows in a batch, and the schedule
     "debug": (1, Schedule(steps=4, rate=3e-3, warmup=1, save_every=2)),
 }
 UPPER, LOWER = ([CLASSES[char] for char in case] for case in (string.ascii_uppercase, string.ascii_lowercase))
+JOINERS = [*"&&&/-,.:=#@+'(", " & ", " & ", ", ", ". ", " (", ") ", "! ", " #", '" ', " - "]
 Sample = tuple[np.ndarray, list[int], bool]  # crop, classes, cased
 
 
@@ -74,6 +75,8 @@ class RecogniserRecipe(Recipe):
         words = text.split() or ["0"]
         start = rng.randrange(max(1, len(words) - 2))
         text = " ".join(words[start : start + rng.randint(2, 4)])[:30].strip()
+        if rng.random() < 0.15:
+            text = text.replace(" ", rng.choice(JOINERS), 1)
         if rng.random() < 0.2:
             text = wording.scrambled(rng, text, rng.choice([string.ascii_lowercase] * 2 + [ACCENTED + SIGNS]))
         return text.upper() if rng.random() < 0.35 else text
@@ -81,7 +84,9 @@ class RecogniserRecipe(Recipe):
     def _sample(self, rng: random.Random) -> Sample:
         draw, stretch, worn = rng.random(), rng.uniform(0.85, 1.15), rng.random() < 0.88
         patch = None
-        if draw > 0.985:
+        if 0.975 < draw <= 0.985:
+            patch = lines.junk_patch(rng)
+        elif draw > 0.985:
             patch = lines.foreign_patch(rng, f"{wording.foreign(rng)} {rng.choice(['', wording.figures(rng)])}".strip())
         if draw < 0.33 and self.real[False]:
             patch, worn = rng.choice(self.real[False]), rng.random() < 0.6

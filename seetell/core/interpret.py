@@ -35,6 +35,9 @@ def interpret(
     taxes = [document.row(tax, TAX_COLUMNS) for tax in findings.taxes]
     if len(taxes) == 1:
         fields["tax"], taxes[0]["amount"] = fields["tax"] or taxes[0]["amount"], taxes[0]["amount"] or fields["tax"]
+        base, tax, total = (_number(value) for value in (taxes[0]["base"], taxes[0]["amount"], fields["total"]))
+        if base and tax and base + tax == total:  # the only sum before tax may stand in the tax table
+            fields["subtotal"] = fields["subtotal"] or taxes[0]["base"]
 
     text = document.conventions.text
     checks = [*document.doubts(fields), *check_sums(_sums(fields, items, taxes)), *check_identifiers(fields, text)]
