@@ -11,7 +11,6 @@ from seetell.models.training.recipe import Recipe, Request
 
 class Trainable(NamedTuple):
     recipes: dict[str, str]  # by stage, in order; all of them export into one folder
-    formats: tuple[str, ...] = ()  # of data, besides those that the recipes declare
     init: str | None = None  # where it starts unless the user says
 
 
@@ -20,14 +19,14 @@ MARKS, OCR_MIX = {"marks": "marks.train_marks:MarksRecipe"}, {"ocr-mix": "ocr_mi
 JOBS = {
     "pretrain": {
         "stnet": Trainable({"stnet": "stnet.pretrain:PretrainRecipe"}),
-        "reader": Trainable(READER, ("sroie", "novels")),
-        "pointer": Trainable({"pointer": "pointer.train_pointer:PointerRecipe"}, ("cord-r", "labelled")),
+        "reader": Trainable(READER),
+        "pointer": Trainable({"pointer": "pointer.train_pointer:PointerRecipe"}),
         "marks": Trainable(MARKS),
         "ocr-mix": Trainable(OCR_MIX),
     },
     "finetune": {
-        "pointer": Trainable({"pointer": "pointer.adapt:AdaptRecipe"}, ("labels",), init="pointer"),
-        "reader": Trainable(READER, ("sroie", "novels"), init="reader"),
+        "pointer": Trainable({"pointer": "pointer.adapt:AdaptRecipe"}, init="pointer"),
+        "reader": Trainable(READER, init="reader"),
         "stnet": Trainable({"stnet": "stnet.finetune:FinetuneRecipe"}),
         "marks": Trainable(MARKS, init="marks"),
         "ocr-mix": Trainable(OCR_MIX),
@@ -59,8 +58,7 @@ def stages(job: str, model: str, request: Request, steps: int | None, save_every
     _check("model", [model], list(JOBS[job]), job)
     trainable = JOBS[job][model]
     recipes = {name: pkgutil.resolve_name(f"seetell.models.{path}") for name, path in trainable.recipes.items()}
-    declared = [name for recipe in recipes.values() for name in recipe.formats]
-    _check("data format", list(request.data), [*trainable.formats, *declared], model)
+    _check("data format", list(request.data), [name for r in recipes.values() for name in r.formats], model)
     _check("option", list(request.options), [name for r in recipes.values() for name in r.option_names], model)
     for recipe in recipes.values():
         modules = (sys.modules[ancestor.__module__] for ancestor in recipe.__mro__)

@@ -107,4 +107,5 @@ def _feed(stage: Stage, loaders: int, steps: range, indices: range) -> Iterator[
         compute=ray.data.ActorPoolStrategy(size=loaders),
         num_cpus=0.5,  # leaves room for the tasks that count out the numbers
     )
-    return (pickle.loads(row["batch"]) for row in drawn.iter_rows())
+    for row in drawn.iter_rows():
+        yield pickle.loads(row["batch"])
