@@ -99,7 +99,7 @@ def test_a_rerun_takes_only_what_is_new_changed_or_worth_retrying_and_survives_a
     (rough.folder / "log").unlink()
     fresh = {
         "plain-03.pdf": invoice("changed"),
-        **{f"z-{n}.pdf": invoice(n) for n in range(5)},
+        **{f"z-{n}.pdf": invoice(n) for n in range(4)},
         "z-stalls.pdf": invoice(9),
     }
     for key, data in fresh.items():
@@ -109,9 +109,9 @@ def test_a_rerun_takes_only_what_is_new_changed_or_worth_retrying_and_survives_a
     def sources():
         return sorted(result.source for result in bulk.results(rough.out))
 
-    # Ten documents make shards of two, so `z-4.pdf` is saved while its worker is stuck on the next.
+    # Ten files make shards of two, so `z-3.pdf` is saved while its worker is stuck on the next.
     with cluster.start(*rough.command, working_dir=".", env=rough.env) as job:
-        until(lambda: rough.source + "z-4.pdf" in sources() and sources() == expected[:-1])
+        until(lambda: rough.source + "z-3.pdf" in sources() and sources() == expected[:-1])
         assert bulk.progress(rough.out).state == "running"
         with pytest.raises(UsageError, match="Another job is writing"):
             bulk.run([rough.source], rough.out)
