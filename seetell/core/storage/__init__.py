@@ -97,7 +97,7 @@ def _files(source: str) -> Iterator[Document]:
             elif DOCUMENT_NAME.search(source) or not (is_s3(source) or source.endswith("/")):
                 yield Document(source)  # a named file that is missing
         for entry in itertools.chain(first, entries):
-            yield Document(*entry, _expected(entry, entry.location[root:]))
+            yield Document(entry.location, entry.size, entry.version, _expected(entry, entry.location[root:]))
 
 
 def _expected(entry: Entry, name: str) -> bool | None:
