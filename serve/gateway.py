@@ -71,8 +71,14 @@ class Gateway:
         keyed = [Depends(HTTPBearer(auto_error=False))] if self.access.key_digest else []  # the guard enforces it
         api, posted = APIRouter(dependencies=keyed), _causes(400, 401, 403, 413, 415, 422, 503)
         for name, route in ROUTES.items():
-            facts = {"response_model": route.result, "openapi_extra": _body(intake.request_bodies(name))}
-            api.post(f"/v1/{name}", name=name, summary=route.summary, responses=posted, **facts)(self._document(name))
+            api.post(
+                f"/v1/{name}",
+                name=name,
+                summary=route.summary,
+                response_model=route.result,
+                responses=posted,
+                openapi_extra=_body(intake.request_bodies(name)),
+            )(self._document(name))
         order = _body({intake.JSON: {"schema": Order.model_json_schema()}})
         api.post("/v1/batches", status_code=202, responses=posted, openapi_extra=order)(self.start_a_batch)
         api.get("/v1/batches/{id}", responses=_causes(401, 404, 422))(self.follow_a_batch)

@@ -60,8 +60,7 @@ class Worker:
     @serve.batch(max_batch_size=BATCH, batch_wait_timeout_s=0)
     async def _batch(self, batch: list[Waiting]) -> list[None]:
         """Each document has a future of its own, so it neither waits for the batch's end nor shares a fault."""
-        await asyncio.wrap_future(self.thread.submit(lambda: [_do(waiting) for waiting in batch]))
-        return [None] * len(batch)
+        return await asyncio.gather(*(asyncio.wrap_future(self.thread.submit(_do, waiting)) for waiting in batch))
 
 
 def _do(waiting: Waiting) -> None:

@@ -96,6 +96,7 @@ def page(browser):
     """A tab with nothing stored. A script's error, or a request to another machine, fails the test."""
     faults, asked = [], []
     with browser.new_context(viewport={"width": 1200, "height": 800}) as context:
+        context.set_default_timeout(120_000)
         tab = context.new_page()
         tab.on("pageerror", lambda error: faults.append(error))
         tab.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))

@@ -51,6 +51,7 @@ def test_the_totals_polygon_lies_on_the_printed_total(server, page):
         page.focus(TOTAL_BOX)
         assert_total_is_outlined(page)
     page.click("#turn")
+    page.focus(TOTAL_BOX)
     assert_total_is_outlined(page)
 
 
