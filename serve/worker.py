@@ -55,7 +55,14 @@ class Worker:
         batched = asyncio.ensure_future(self._batch(waiting))
         self.batched.add(batched)  # the loop holds its tasks only weakly
         batched.add_done_callback(self.batched.discard)
-        return await asyncio.wrap_future(waiting.reply)
+        reply = asyncio.wrap_future(waiting.reply)
+        try:
+            done, _ = await asyncio.wait([reply, batched], return_when=asyncio.FIRST_COMPLETED)
+            if batched in done:
+                batched.result()  # a fault in Serve's batching must not leave the request waiting
+            return await reply
+        finally:
+            reply.cancel()  # takes the document out of its batch, if its client has left
 
     @serve.batch(max_batch_size=BATCH, batch_wait_timeout_s=0)
     async def _batch(self, batch: list[Waiting]) -> list[None]:
