@@ -4,7 +4,6 @@ It knows no case, and all digits are one symbol to it, so it never prefers one n
 """
 
 import math
-import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable
@@ -21,6 +20,7 @@ ORDER, SLOTS = 6, 1 << 19
 STEP = 0.08  # nats in one unit of a stored cost
 START = " " * (ORDER - 1)
 SYMBOLS = ["0" if char.isdigit() and char.isascii() else char.lower()[0] for char in ALPHABET]
+_AS_SYMBOLS = str.maketrans(dict(zip(ALPHABET, SYMBOLS, strict=True)))
 
 WEIGHT = 0.35  # of the language against the picture
 USUAL_COST = 2.3  # nats given back for each character, so that short readings have no advantage
@@ -87,7 +87,7 @@ class Language:
         """What the last of ORDER characters multiplies a reading's weight by."""
         before, last, new = text[-3:]
         odd_case = (last.islower() and new.isupper()) or (before.isupper() and last.isupper() and new.islower())
-        gram = re.sub(r"[1-9]", "0", text.lower())[-ORDER:]
+        gram = text.translate(_AS_SYMBOLS)
         return math.exp(WEIGHT * (USUAL_COST - min(9.0, self._nats(gram)) - CASE_COST * odd_case))
 
     def log_weight(self, classes: np.ndarray) -> float:
@@ -114,6 +114,9 @@ class Language:
                         text, new = text[1:], new * self._factor(text)
                     other, other_path = grown.get((text, index), (0.0, path))
                     grown[text, index] = new + other, (*path, index) if new >= other else other_path
+            if len(grown) == 1:
+                beam = {state: (1.0, path) for state, (_, path) in grown.items()}
+                continue
             ranked = sorted(grown.items(), key=lambda entry: -entry[1][0])[:BEAM]
             top = ranked[0][1][0]
             beam = {state: (weight / top, path) for state, (weight, path) in ranked if weight > top * 0.004}

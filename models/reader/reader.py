@@ -32,6 +32,12 @@ class Reader:
         """Each line's words, in the image's pixels."""
         page, tracks = Pyramid(image), detect(self._detector, image)
         tracks, decoded = self._upright(page, tracks)
+        # Very bold print can pass for light on dark.
+        unclear = [index for index, line in enumerate(decoded) if tracks[index].light and _legibility([line]) < 0.85]
+        plain = [(replace(tracks[index], light=False), Look()) for index in unclear]
+        for index, (track, _), line in zip(unclear, plain, recognise(self._recogniser, page, plain), strict=True):
+            if _legibility([line]) > _legibility([decoded[index]]):
+                tracks[index], decoded[index] = track, line
         doubtful = [index for index, line in enumerate(decoded) if _worth_another_look(line)]
         looks = [(tracks[index], _other_look(tracks[index], decoded[index])) for index in doubtful]
         for index, second in zip(doubtful, recognise(self._recogniser, page, looks), strict=True):
@@ -59,7 +65,9 @@ class Reader:
 
     def _agree(self, *looks: Decoded) -> Decoded:
         """The text that both looks and the language together make likeliest."""
-        first, second = (look.along(self._language.best_path(look.probabilities)) for look in looks)
+        first, second = looks
+        if not np.array_equal(first.classes, second.classes) or min(first.confidence, second.confidence) < 0.7:
+            first, second = (look.along(self._language.best_path(look.probabilities)) for look in looks)
         if np.array_equal(first.classes, second.classes):
             surer, other = np.maximum(first.chances, second.chances), np.minimum(first.chances, second.chances)
             return replace(second, chances=0.75 * surer + 0.25 * other)
