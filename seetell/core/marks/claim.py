@@ -26,7 +26,7 @@ def touched(regions: Sequence[Region], marks: Sequence[Mark]) -> np.ndarray:
 
 
 def claim(marks: Sequence[Mark], fields: Row, items: Sequence[Row]) -> Claim:
-    """A mark on any cell claims its item. A marked total counts only where no item is marked, so nothing counts twice."""
+    """A mark on any cell claims its item. A total counts only where no item is marked: nothing counts twice."""
     # The currency is read off the sign beside some amount, and marking that amount says nothing of it.
     named = [(name, value) for name, value in fields.items() if name != "currency"]
     cells = [(index, value) for index, item in enumerate(items) for value in item.values()]

@@ -28,8 +28,6 @@ class Printed:
             return None
         exact = (found.start() for found in re.finditer(f"(?={re.escape(key)})", self._text))
         start = next((at for at in exact if at in edges and at + len(key) in edges), None)
-        if start is None and key.strip(".,;:") != key:  # a quotation's last stop is often the quoter's own
-            return self.find(key.strip(".,;:"), likeness)
         if start is not None:
             end, score = start + len(key), 1.0
         elif likeness < 1 and (near := fuzz.partial_ratio_alignment(key, self._text, score_cutoff=100 * likeness)):
@@ -42,5 +40,5 @@ class Printed:
 
 
 def _key(text: str) -> str:
-    """Without what readers and writers differ on: case, spaces, hyphens within words, and quotation marks."""
-    return re.sub(r"""[\s"']|(?<=[^\W\d])-""", "", typed(text).casefold())
+    """Without what readers and writers differ on: case, spaces, and punctuation that is not part of a number."""
+    return re.sub(r"""\s|["'()!?;]|[.,:-](?!\d)""", "", typed(text).casefold())

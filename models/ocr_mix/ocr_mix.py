@@ -1,0 +1,108 @@
+"""OCR-Mix as a marks model, and its folder."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import pydantic
+import torch
+from safetensors.torch import load_file, save_file
+from tokenizers import Tokenizer
+from torch import Tensor
+
+from seetell.core.documents import Page
+from seetell.core.errors import DocumentError, UsageError
+from seetell.core.marks import Mark
+from seetell.core.marks.passages import passages
+from seetell.core.marks.quotes import Printed
+from seetell.core.text import PageText
+from seetell.models.ocr_mix import CONFIG
+from seetell.models.ocr_mix.config import Config
+from seetell.models.ocr_mix.inputs import END, PAD, Inputs, collate
+from seetell.models.ocr_mix.network import OcrMix
+
+WEIGHTS, TOKENIZER, TEXT_TOKENIZER = "ocr-mix.safetensors", "tokenizer.json", "text-tokenizer.json"
+
+
+def save(network: OcrMix, inputs: Inputs, folder: Path) -> None:
+    (folder / CONFIG).write_text(network.config.model_dump_json(indent=1) + "\n")
+    inputs.tokenizer.save(str(folder / TOKENIZER), pretty=False)
+    if inputs.text_tokenizer is not inputs.tokenizer:
+        inputs.text_tokenizer.save(str(folder / TEXT_TOKENIZER), pretty=False)
+    draft = folder / f"{WEIGHTS}.part"
+    save_file({name: weight.detach().cpu().contiguous() for name, weight in network.named_parameters()}, draft)
+    draft.replace(folder / WEIGHTS)
+
+
+def load_inputs(folder: Path) -> Inputs:
+    try:
+        config = Config.model_validate_json((folder / CONFIG).read_bytes())
+    except pydantic.ValidationError as error:
+        raise UsageError(f"{folder / CONFIG} is damaged, or was written by a later seetell.") from error
+    tokenizer, own = Tokenizer.from_file(str(folder / TOKENIZER)), folder / TEXT_TOKENIZER
+    return Inputs(config, tokenizer, Tokenizer.from_file(str(own)) if config.text_config else tokenizer)
+
+
+@torch.no_grad()
+def load_weights(network: OcrMix, folder: Path) -> None:
+    stored = load_file(folder / WEIGHTS)
+    for name, weight in network.named_parameters():
+        weight.copy_(stored[name])
+
+
+@torch.no_grad()
+def answers(network: OcrMix, inputs: Inputs, batch: dict[str, Any]) -> list[tuple[str, float]]:
+    """Each page's marked text, and the chance that the model gave it."""
+    device, config = next(network.parameters()).device, inputs.config
+    batch = {name: value.to(device) if torch.is_tensor(value) else value for name, value in batch.items()}
+    texts = [inputs.ids(text) for text in batch["text"]]
+    written = network.pix2struct.generate(
+        **network.fuse(batch).for_decoder(), max_new_tokens=min(config.tokens, max(map(len, texts)) + 8),
+        prefix_allowed_tokens_fn=_within(texts) if config.verbatim and config.text_encoder != "none" else None,
+        decoder_start_token_id=PAD, pad_token_id=PAD, eos_token_id=END, use_cache=True,
+        output_logits=True, return_dict_in_generate=True,
+    )  # fmt: skip
+    tokens = written.sequences[:, 1:]
+    logs = torch.stack(written.logits, 1).log_softmax(2).gather(2, tokens[..., None])[..., 0] * (tokens != PAD)
+    decoded = [text.strip() for text in inputs.tokenizer.decode_batch(tokens.tolist())]
+    return list(zip(decoded, logs.sum(1).exp().tolist(), strict=True))
+
+
+def _within(texts: list[list[int]]) -> Callable[[int, Tensor], list[int]]:
+    """The tokens that keep an answer a passage of its page's text."""
+
+    def allowed(page: int, so_far: Tensor) -> list[int]:
+        text, answer = texts[page], so_far[1:].tolist()
+        size = len(answer)
+        return [END, *(text[at + size] for at in range(len(text) - size) if text[at : at + size] == answer)]
+
+    return allowed
+
+
+class OcrMixFinder:
+    """It gives one passage for a page, of no kind."""
+
+    def __init__(self, folder: Path) -> None:
+        self._inputs = load_inputs(folder)
+        self._network = OcrMix(self._inputs.config)
+        load_weights(self._network, folder)
+        self._network.to("cuda" if torch.cuda.is_available() else "cpu").eval()
+        with (folder / WEIGHTS).open("rb") as file:
+            self.name = f"ocr-mix {hashlib.file_digest(file, 'sha256').hexdigest()[:6]}"
+
+    def find(self, page: Page, text: PageText) -> list[Mark]:
+        if page.annotations or not text.lines:
+            return passages(text.lines, [], page.annotations)
+        image = page.image("RGB")
+        example = self._inputs.example(image, text.lines, scale=image.width / page.width)
+        if example["is_cut"]:
+            raise DocumentError(
+                "too_much_text",
+                f"Page {page.number} has more text than the {self._inputs.config.tokens} tokens that this OCR-Mix "
+                "takes. Crop it to the passage, or use the built-in marks model.",
+            )
+        ((answer, chance),) = answers(self._network, self._inputs, collate([example]))
+        printed = Printed(text.lines).find(answer, likeness=0.6)
+        regions = printed.regions if printed else []
+        return [Mark(kind=None, text=answer, confidence=round(chance, 3), regions=regions)] if answer else []
