@@ -2,6 +2,7 @@
 
 import os
 
-# Ray Train warns of this every second on a Ray without a dashboard, where it is harmless. Ray reads it on import.
-os.environ.setdefault("RAY_DEDUP_LOGS_SKIP_REGEX", "Failed to query Ray Train Controller actor state")
+# Ray Train's harmless warnings about its own actors; without a dashboard, the first comes every second.
+_NOISE = "Failed to query Ray Train Controller actor state|'PreemptionWatcher' .* has constructor arguments"
+os.environ.setdefault("RAY_DEDUP_LOGS_SKIP_REGEX", _NOISE)  # Ray reads it on import
 os.environ.setdefault("RAY_CHDIR_TO_TRIAL_DIR", "0")  # so that a relative path in an option keeps its meaning

@@ -42,7 +42,6 @@ class OwnGroup(TorchConfig):
 
 def work(config: dict[str, Any]) -> dict[str, Figures] | UsageError:
     """Each stage's last figures. A wrong call is returned and not raised, because Ray Train would try it again."""
-    logging.getLogger("seetell").addHandler(logging.StreamHandler())
     logging.getLogger("seetell").setLevel(logging.INFO)
     torch.set_num_threads(cores())
     _join_group()

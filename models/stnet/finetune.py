@@ -100,7 +100,7 @@ def _cord(place: str) -> Iterator[Sample]:
         for entity in sorted(receipt.entities, key=lambda entity: entity.polygon[0][1]):
             polygons[entity.category, entity.text].append(entity.polygon)
         # Equal values under one key, such as two items' prices, take their places from the top down.
-        pieces = flatten(receipt.parse, lambda *key, left=polygons: left[key].pop(0) if left[key] else None)  # type: ignore[misc]
+        pieces = flatten(receipt.parse, lambda *key, left=polygons: left[key].pop(0) if left[key] else None)
         yield receipt.image, [(Prompt(Mark.VQA, QUESTIONS["parse"]), list(pieces))]
 
 

@@ -81,7 +81,8 @@ class STNetRecipe(Recipe):
         if stored and self.tvg:
             example = rng.choice(self.tvg)
             return scenes.tvg_scene(rng, example.table, example.pairs)
-        table = generate_table(rng, **{"text_size": (18, 28), "within": self.config.frame[::-1]} | sizes)
+        sizes.setdefault("within", self.config.frame[::-1])
+        table = generate_table(rng, text_size=(18, 28), **sizes)
         return scenes.tvg_scene(rng, table, template_pairs(rng, table))
 
     def network(self) -> nn.Module:

@@ -185,7 +185,7 @@ def band(rng: random.Random, scene: Scene, height: int) -> Scene:
     drills = [
         (prompt, list(filter(inside, pieces)))
         for prompt, pieces in scene.drills
-        if prompt.task == Mark.READ or all(map(inside, [prompt, *pieces]))
+        if prompt.task == Mark.READ or (inside(prompt) and all(map(inside, pieces)))
     ]
     strip = scene.image.crop((0, top, scene.image.width, top + height))
     return moved(Scene(strip, drills), strip, Transform.shift(0, -top)) if drills else scene
