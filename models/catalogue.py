@@ -8,9 +8,10 @@ from PIL import Image
 
 from seetell.core.documents import Page
 from seetell.core.errors import UsageError
+from seetell.core.marks import Mark
 from seetell.core.result import Findings, Value
 from seetell.core.text import PageText, Word
-from seetell.models import stnet
+from seetell.models import ocr_mix, stnet
 from seetell.models.runtime import SHIPPED, locate
 
 
@@ -34,6 +35,13 @@ class PixelModel(PageReader, Protocol):
 
     def tell(self, pages: Iterable[Page], questions: Sequence[str], whole: bool) -> tuple[Findings, dict[str, Value]]:
         """The fields that the questions ask for, or with `whole` all that it can find; and the questions' answers."""
+
+
+class MarksModel(Protocol):
+    name: str
+
+    def find(self, page: Page, text: PageText) -> list[Mark]:
+        """In reading order."""
 
 
 def locate_model(name: str) -> Path:
@@ -68,3 +76,14 @@ def load_model(name: str) -> Model | PixelModel:
     from seetell.models.pointer.pointer import Pointer
 
     return Pointer(locate(name))
+
+
+def load_marks_model(name: str) -> MarksModel:
+    folder = ocr_mix.folder_of(name)
+    if (folder / ocr_mix.CONFIG).exists():
+        from seetell.models.ocr_mix.ocr_mix import OcrMixFinder
+
+        return OcrMixFinder(folder)
+    from seetell.models.marks.marks import MarkFinder
+
+    return MarkFinder(folder)

@@ -12,10 +12,23 @@ import typer
 from seetell.core.errors import UsageError
 from seetell.settings import Settings
 
-TRAIN_EXTRA = {"faker", "matplotlib", "onnx", "openai", "safetensors", "tensorboard", "timm", "torch", "transformers"}
+TRAIN_EXTRA = {
+    "faker",
+    "matplotlib",
+    "onnx",
+    "openai",
+    "safetensors",
+    "tensorboard",
+    "timm",
+    "tokenizers",
+    "torch",
+    "transformers",
+}
 OPTIONS = {
     "reader": Annotated[str, typer.Option(help="reader, paddleocr, a folder or a hub id.")],
     "model": Annotated[str, typer.Option(help="pointer, a folder or a hub id.")],
+    "marks_model": Annotated[str, typer.Option(help="marks, ocr-mix, a folder or a hub id.")],
+    "marks": Annotated[bool, typer.Option("--marks", help="When extracting, say what is marked, and its sum.")],
     "locale": Annotated[str | None, typer.Option(help="Such as en_US: decides what a document leaves open.")],
     "review_threshold": Annotated[
         float, typer.Option(min=0, max=1, help="A total, date, currency, number or IBAN below this needs review.")

@@ -4,6 +4,7 @@ import hashlib
 import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,11 +13,24 @@ from seetell.core.documents import Page, check_bytes, load_pages
 from seetell.core.errors import DocumentError, UsageError
 from seetell.core.geometry import Transform
 from seetell.core.interpret import check_locale, interpret
+from seetell.core.llm import Llm
 from seetell.core.lookup import field_asked, look_up
+from seetell.core.marks import Explanation, Mark, MarkedExtraction, Marks
+from seetell.core.marks.claim import claim
+from seetell.core.marks.explain import explain
 from seetell.core.order import in_reading_order
 from seetell.core.result import Answer, Extraction, Failure, Outcome, PageSize, Reading, Value
 from seetell.core.text import Line, PageText, Word
-from seetell.models.catalogue import Model, PageReader, PixelModel, load_model, load_reader, sees_pixels
+from seetell.models.catalogue import (
+    MarksModel,
+    Model,
+    PageReader,
+    PixelModel,
+    load_marks_model,
+    load_model,
+    load_reader,
+    sees_pixels,
+)
 from seetell.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -47,11 +61,23 @@ class Extractor:
     def model(self) -> Model | PixelModel:
         return load_model(self.settings.model)
 
+    @cached_property
+    def marks_model(self) -> MarksModel:
+        return load_marks_model(self.settings.marks_model)
+
     def extract(self, source: Source, name: str | None = None, on_page: OnPage | None = None) -> Extraction:
         def work(pages: Iterator[Page]) -> dict[str, Any]:
             extraction, answers = self._consult(pages, list(self.settings.fields.values()), whole=True)
             return extraction() | {"custom": dict(zip(self.settings.fields, answers, strict=True))}
 
+        def with_marks(pages: Iterator[Page]) -> dict[str, Any]:
+            marks: list[Mark] = []
+            result = work(self._marking(pages, marks))
+            return result | {"marks": marks, "marked": claim(marks, result["fields"], result["items"])}
+
+        if self.settings.marks:
+            model = f"{self.model.name}, {self.marks_model.name}"
+            return _attempt(MarkedExtraction, source, name, on_page, with_marks, model=model)
         return _attempt(Extraction, source, name, on_page, work, model=self.model.name)
 
     def read(self, source: Source, name: str | None = None, on_page: OnPage | None = None) -> Reading:
@@ -65,6 +91,31 @@ class Extractor:
             return {"answer": self._consult(pages, [question], whole=False)[1][0]}
 
         return _attempt(Answer, source, name, None, work, model=self.model.name, question=question)
+
+    def marks(self, source: Source, name: str | None = None, on_page: OnPage | None = None) -> Marks:
+        def work(pages: Iterator[Page]) -> dict[str, Any]:
+            return {"marks": [mark for page in pages for mark in self.marks_model.find(page, self._text(page))]}
+
+        return _attempt(Marks, source, name, on_page, work, model=self.marks_model.name)
+
+    def explain(self, source: Source, question: str, llm: Llm, name: str | None = None) -> Explanation:
+        """Send the document's text and its marked passages, with the question, to the language model."""
+
+        def work(pages: Iterator[Page]) -> dict[str, Any]:
+            marks: list[Mark] = []
+            texts = list(map(self._text, self._marking(pages, marks)))
+            answer, quotes = explain(llm, question, texts, marks)
+            return {"answer": answer, "quotes": quotes, "marks": marks}
+
+        model = f"{llm.model}, {self.marks_model.name}"
+        return _attempt(Explanation, source, name, None, work, model=model, question=question)
+
+    def _marking(self, pages: Iterator[Page], marks: list[Mark]) -> Iterator[Page]:
+        """Note each page's marks, and pass it on with its text, so that it is read only once."""
+        for page in pages:
+            text = self._text(page)
+            marks += self.marks_model.find(page, text)
+            yield replace(page, lines=text.lines)
 
     def _text(self, page: Page) -> PageText:
         lines = page.lines

@@ -8,6 +8,8 @@ class Settings(BaseModel):
 
     reader: str = "reader"
     model: str = "pointer"
+    marks_model: str = "marks"
+    marks: bool = False  # whether extraction also says what is marked
     locale: str | None = None
     fields: dict[str, str] = {}  # name -> question; the answers go under `custom`
     review_threshold: float = Field(default=0.9, ge=0, le=1)

@@ -10,6 +10,7 @@ from typing import Any
 from seetell.core import storage
 from seetell.core.documents import load_pages
 from seetell.core.errors import DocumentError, UsageError
+from seetell.core.marks import MarkedExtraction
 from seetell.core.result import Extraction
 from seetell.extractor import Extractor
 from seetell.jobs.bulk.destination import Destination, ahead
@@ -52,7 +53,7 @@ def write_review(destination: str, to: Path, reader: str | None = None, everythi
 def _chosen(place: Destination, everything: bool) -> Iterator[tuple[str, Extraction]]:
     for row in place.rows():
         if everything or row["needs_review"]:
-            yield row["location"], Extraction.model_validate_json(row["result"])
+            yield row["location"], MarkedExtraction.model_validate_json(row["result"])
 
 
 def _document(draft: Path, number: int, location: str, result: Extraction, extractor: Extractor) -> dict[str, Any]:

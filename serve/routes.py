@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from seetell.core.marks import Marks
 from seetell.core.result import Answer, Extraction, Failure, Outcome, Reading
 from seetell.extractor import Extractor, OnPage
 from seetell.serve.previews import AT_ONCE, Previews, previews
@@ -63,6 +64,11 @@ ROUTES = {
         Answer,
         lambda extractor, call, _: extractor.ask(call.data, name=call.name, **call.parameters),
         Question,
+    ),
+    "marks": Route(
+        "Read what is highlighted, underlined, boxed or starred",
+        Marks,
+        lambda extractor, call, on_page: extractor.marks(call.data, call.name, on_page),
     ),
     "pages": Route(
         f"Render up to {AT_ONCE} pages as JPEG, in the frame of the polygons",

@@ -42,7 +42,7 @@ class Worker:
     def __init__(self, settings: Settings, own_cores: int | None) -> None:
         """`own_cores` is given on a machine that the server has to itself, where a lone request may use them all."""
         self.shared = self.alone = Extractor(settings)
-        _ = self.shared.reader, self.shared.model  # loaded before the first request
+        _ = self.shared.reader, self.shared.model, self.shared.marks_model  # loaded before the first request
         if own_cores:
             keep_replica_on_loopback()
             if own_cores > 1:
@@ -95,6 +95,6 @@ def _widened(extractor: Extractor, cores: int) -> Extractor:
     """The same, with a reader on several threads. Their number is fixed when a network loads."""
     share, os.environ["OMP_NUM_THREADS"] = os.environ.get("OMP_NUM_THREADS", "1"), str(cores)
     wide = Extractor(extractor.settings)
-    wide.model, _ = extractor.model, wide.reader
+    wide.model, wide.marks_model, _ = extractor.model, extractor.marks_model, wide.reader
     os.environ["OMP_NUM_THREADS"] = share
     return wide

@@ -2,6 +2,8 @@
 
 import io
 
+from PIL import Image, ImageChops, ImageDraw
+
 from seetell.datasets.render import Style
 from seetell.datasets.sheet import Sheet
 from seetell.datasets.typefaces import Face, bundled
@@ -23,6 +25,16 @@ def slip(head=HEAD, date="06/21/2025", items=ITEMS, sums=SUMS):
             sheet.write(24, 24 + 32 * number, row[0], STYLE)
             boxes[row[0]] = sheet.write(516, 24 + 32 * number, row[1], STYLE, "right")
     return sheet, boxes
+
+
+def highlighted(*captions):
+    """The plain slip, with those rows in yellow."""
+    sheet, boxes = slip()
+    image = sheet.draw().convert("RGB")
+    ink = Image.new("RGB", image.size, "white")
+    for caption in captions:
+        ImageDraw.Draw(ink).rectangle((20, boxes[caption][1] - 1, 520, boxes[caption][3] + 1), (255, 240, 60))
+    return ImageChops.multiply(image, ink)
 
 
 def saved(image, kind="PNG", **options):

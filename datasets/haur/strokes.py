@@ -46,7 +46,7 @@ class Pen:
             ink = rng.choice([blue, blue, red, red, black, pencil, colour(rng.random(), 0.8, 0.6)])
         else:
             hue = rng.choice([0, 0, 0, 0.33, 0.64, 0.83, rng.uniform(0.25, 1.08)]) + rng.gauss(0, 0.01)
-            black = rng.random() < (0.05 if kind in ("underline", "box") else 0.2)
+            black = kind in ("squiggly", "paragraph") and rng.random() < 0.2  # a straight black line would be print
             ink = (0, 0, 0) if black else colour(hue, rng.uniform(0.75, 1), rng.uniform(0.6, 1))
         if by_hand:
             return cls(kind, True, ink, rng.uniform(0.05, 0.13), rng.uniform(0, 0.2), rng.uniform(0.45, 1.1))

@@ -72,9 +72,9 @@ class Destination:
         elif before is None:
             raise UsageError(f"{self.root} holds Parquet files that seetell did not write. Name another --out.")
         else:
-            changed = [name for name in recipe if before.get(name) != recipe[name]]
+            changed = [name for name in before | recipe if before.get(name) != recipe.get(name)]
             names = ["task"] if "task" in changed else changed
-            changes = "; ".join(f"{name} was {before.get(name)!r} and is now {recipe[name]!r}" for name in names)
+            changes = "; ".join(f"{name} was {before.get(name)!r} and is now {recipe.get(name)!r}" for name in names)
             raise UsageError(
                 f"{self.root} holds results that were made another way: {changes}. Run with the same models and "
                 "options to add to them, name another --out, or delete this one to start afresh."

@@ -54,7 +54,7 @@ def run(
 
 def _anchored(settings: Settings, task: str, base: str) -> Settings:
     """Workers may have another current directory than the driver."""
-    named = settings.model_dump(include=set(TASKS[task].models), exclude_defaults=True)
+    named = settings.model_dump(include=set(TASKS[task].models_under(settings)), exclude_defaults=True)
     return settings.model_copy(update={key: os.path.join(base, to) for key, to in named.items() if os.path.isdir(to)})
 
 

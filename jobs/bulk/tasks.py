@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
+from seetell.core.marks import Marks
 from seetell.core.order import in_rows
 from seetell.core.result import AMOUNT_FIELDS, FIELDS, ITEM_COLUMNS, TAX_COLUMNS, Extraction, Outcome, Reading, Row
+from seetell.settings import Settings
 
 if TYPE_CHECKING:
     from seetell.extractor import Extractor
@@ -65,12 +67,15 @@ class Task:
             "result": result.model_dump_json(),
         }
 
+    def models_under(self, settings: Settings) -> tuple[str, ...]:
+        return (*self.models, "marks_model") if settings.marks and self.result is Extraction else self.models
+
     def recipe(self, extractor: "Extractor") -> dict[str, Any]:
         """All that decides a result but the document. A model's name holds the digest of its weights."""
         return {
             "format": FORMAT,
             "task": self.method,
-            **{name: getattr(extractor, name).name for name in self.models},
+            **{name: getattr(extractor, name).name for name in self.models_under(extractor.settings)},
             **{name: getattr(extractor.settings, name) for name in self.options},
         }
 
@@ -115,6 +120,11 @@ def _reading_cells(result: Reading) -> dict[str, Any]:
     return {"text": "\f".join("\n".join(" ".join(x.text for x in row) for row in in_rows(page)) for page in pages)}
 
 
+def _marks_cells(result: Marks) -> dict[str, Any]:
+    return {"marks": [mark.model_dump(include=set(MARK_COLUMNS)) for mark in result.marks]}
+
+
+MARK_COLUMNS = {"kind": TEXT, "text": TEXT, "confidence": pa.float64()}
 EXTRACTION_COLUMNS = {
     "type": TEXT,
     **_types(FIELDS),
@@ -134,4 +144,12 @@ TASKS = {
         cells=_extraction_cells,
     ),
     "read": Task("read", Reading, models=("reader",), options=(), columns={"text": TEXT}, cells=_reading_cells),
+    "marks": Task(
+        "marks",
+        Marks,
+        models=("reader", "marks_model"),
+        options=(),
+        columns={"marks": pa.list_(pa.struct(MARK_COLUMNS))},
+        cells=_marks_cells,
+    ),
 }

@@ -15,7 +15,7 @@ from seetell.core.errors import UsageError
 from seetell.core.marks.scores import scores
 from seetell.datasets.haur.editions import plain_page, short_page
 from seetell.datasets.haur.novels import Split
-from seetell.models.ocr_mix import CONFIG, ocr_mix
+from seetell.models.ocr_mix import CONFIG, folder_of, ocr_mix
 from seetell.models.ocr_mix.config import CONFIGS, Config
 from seetell.models.ocr_mix.examples import Drawn, Written
 from seetell.models.ocr_mix.inputs import Inputs, collate, learn_tokenizer
@@ -68,7 +68,7 @@ class OcrMixRecipe(Recipe):
 
     @cached_property
     def start(self) -> Path | None:
-        return locate(self.request.init) if self.request.init else None
+        return folder_of(self.request.init) if self.request.init else None
 
     @cached_property
     def inputs(self) -> Inputs:

@@ -2,7 +2,7 @@
 
 import typer
 
-from seetell.cli import documents, export, serving
+from seetell.cli import documents, export, marks, serving
 from seetell.command import run
 
 app = typer.Typer(
@@ -10,7 +10,9 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
 )
-for command in documents.extract, documents.read, documents.ask, export.export, serving.review, serving.serve:
+for command in (
+    documents.extract, documents.read, documents.ask, marks.marks, export.export, serving.review, serving.serve,
+):  # fmt: skip
     app.command()(command)
 
 

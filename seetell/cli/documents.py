@@ -64,15 +64,31 @@ def read(settings: Settings, sources: Sources, as_json: AsJson = False) -> None:
 
 
 @with_settings
-def ask(settings: Settings, file: str, question: str, as_json: AsJson = False) -> None:
+def ask(
+    settings: Settings,
+    file: str,
+    question: str,
+    as_json: AsJson = False,
+    llm: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="Send the text and marks to this language model.")
+    ] = None,
+    llm_url: Annotated[str | None, typer.Option(help="Its OpenAI-compatible server. Default: OPENAI_BASE_URL.")] = None,
+) -> None:
     """Look a question's answer up on the page.
 
     seetell ask folio.pdf "What is the room number?"
+
+    seetell ask marked.jpg "Explain this" --llm MODEL --llm-url http://localhost:8080/v1
     """
     from seetell import Extractor
+    from seetell.core.llm import Llm
 
-    extractor = Extractor(settings)
-    emit(results([file], lambda data, name: extractor.ask(data, question, name), Answer, question=question), as_json)
+    extractor, chosen = Extractor(settings), Llm.named(llm, llm_url)
+
+    def work(data: bytes, name: str) -> Answer:
+        return extractor.explain(data, question, chosen, name) if chosen else extractor.ask(data, question, name)
+
+    emit(results([file], work, Answer, question=question), as_json)
 
 
 def results(sources: list[str], work: Callable[[bytes, str], R], kind: type[R], **facts: str) -> Iterable[R]:

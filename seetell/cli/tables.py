@@ -8,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from seetell.core.geometry import bounds
+from seetell.core.marks import Explanation, MarkedExtraction, Marks
 from seetell.core.order import in_rows
 from seetell.core.result import Answer, Extraction, Outcome, Reading, Row, Value
 
@@ -57,6 +58,30 @@ def _(result: Answer) -> None:
         values([("answer", result.answer)])
     else:
         console.print("  The answer is not printed on this document.")
+
+
+@body.register
+def _(result: Marks) -> None:
+    table = Table("kind", "text", "confidence", "page", box=box.SIMPLE_HEAD)
+    for mark in result.marks:
+        page = "".join(str(region.page) for region in mark.regions[:1])
+        table.add_row(mark.kind, plain(mark.text), f"{mark.confidence:.2f}", page)
+    console.print(table if table.rows else "  Nothing is marked.")
+
+
+@body.register
+def _(result: MarkedExtraction) -> None:
+    body.dispatch(Extraction)(result)
+    body(Marks(source=result.source, marks=result.marks))
+    if (marked := result.marked) and (names := [*(f"item {row + 1}" for row in marked.items), *marked.fields]):
+        console.print(plain(f"  marked: {', '.join(names)}" + (f"; sum {marked.sum}" if marked.sum else ""), "bold"))
+
+
+@body.register
+def _(result: Explanation) -> None:
+    for line in result.answer.text.splitlines() if result.answer else ():
+        console.print(plain(line), soft_wrap=True)
+    values([("quote", quote.model_copy(update={"value": quote.text})) for quote in result.quotes])
 
 
 def values(named: list[tuple[str, Value | None]]) -> None:

@@ -1,7 +1,7 @@
 "use strict";
 // One value: its box in the ledger and its polygons on the page, which light each other.
 
-const LONG = /(name|address|terms|description)$/;
+const LONG = /(name|address|terms|description|passage)$/;
 
 class Cell {
   /** `found` is the extracted value or null. Without a `key`, the cell cannot be corrected. */

@@ -43,6 +43,7 @@ class Ledger {
       this.attention(doubtful),
       groups.slice(0, 3), items, groups[3], taxes, groups[4],
       this.section("Also asked for", custom.map((cell) => this.row(cell))),
+      this.marks(),
       this.adder(fields),
       this.section("Checks passed", passed.map((check) => html("p.note.passed", {}, check.detail))),
       this.paper.ask && this.asking(),
@@ -138,6 +139,27 @@ class Ledger {
     const choice = html("select", { "aria-label": "A field that was missed" }, missing.map((value) => html("option", { value }, caption(value))));
     const onclick = () => (this.added.add(choice.value), this.render(choice.value));
     return this.section("Something missed?", [missing.length > 0 && html("div.bar", {}, choice, html("button", { onclick }, "Add field"))]);
+  }
+
+  /** A result has them if it was extracted with --marks. An upload's are looked for on request. */
+  marks() {
+    const { marked } = this.result, marks = marked ? this.result.marks : this.foundMarks;
+    const onclick = async ({ target }) => {
+      target.textContent = "Looking…";
+      try {
+        this.foundMarks = await this.paper.marks();
+        if (target.isConnected) this.render();
+      } catch (error) {
+        target.textContent = error.message;
+      }
+    };
+    if (!marks) return this.section("Marks", [this.paper.marks && html("button.link", { id: "find-marks", onclick }, "Find what is marked")]);
+    const rows = marks.map((mark) => {
+      const facts = { name: "marked_passage", label: caption(mark.kind ?? "marked"), found: { ...mark, value: mark.text } };
+      return this.row(new Cell(this, facts));
+    });
+    const note = rows.length ? marked?.sum && `The marked amounts come to ${marked.sum}, as extracted.` : "Nothing is marked.";
+    return this.section("Marks", [rows, note && html("p.note", {}, note)]);
   }
 
   asking() {

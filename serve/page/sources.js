@@ -1,6 +1,7 @@
 "use strict";
 // Where a document's result, words and pictures come from: the server, or the folder that holds the page.
-// Both kinds have `name`, `file`, `summary`, `result()`, `lines()` and `image(page)`. Only an upload has `ask`.
+// Both kinds have `name`, `file`, `summary`, `result()`, `lines()` and `image(page)`. Only an upload has `ask`
+// and `marks`.
 
 /** Calls `make` once for each argument, and again after a failure. */
 function remembered(make) {
@@ -63,6 +64,7 @@ function uploaded(file) {
     }),
     lines: remembered(async () => (await server.post("read", file)).lines),
     image: async (page) => (await pictures(page - ((page - 1) % AT_ONCE))).images[(page - 1) % AT_ONCE],
+    marks: remembered(async () => (await server.post("marks", file)).marks),
     ask: async (question) => (await server.post("ask", file, { question })).answer,
   };
 }

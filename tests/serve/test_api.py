@@ -32,6 +32,7 @@ def test_each_route_gives_what_python_gives(server):
     expected = {
         "extract": extractor.extract(data, "receipt.pdf"),
         "read": extractor.read(data, "receipt.pdf"),
+        "marks": extractor.marks(data, "receipt.pdf"),
         "ask": extractor.ask(data, "table", "receipt.pdf"),
     }
     for route, result in expected.items():

@@ -11,6 +11,7 @@ from seetell.core.errors import UsageError
 from seetell.serve.review import write_review
 from tests.jobs.bulk_helpers import store
 from tests.serve.samples import TOTAL, photo, receipt, red_box
+from tests.slips import highlighted, saved
 
 expect.set_options(timeout=60_000)
 LIT = re.compile(r"\blit\b")
@@ -66,6 +67,14 @@ def test_a_value_and_its_polygon_light_each_other_and_a_question_is_answered(ser
     page.fill("#question", "table")
     page.keyboard.press("Enter")
     expect(page.locator("#answers input")).to_have_value("17")
+
+
+def test_marks_are_found_on_request_and_outlined(server, page):
+    drop(page, server, {"a.png": saved(highlighted("Oat milk"))})
+    page.click("#find-marks")
+    expect(page.locator("[data-name=marked_passage] textarea")).to_have_value("Oat milk 4.29")
+    page.hover("[data-name=marked_passage]")
+    expect(page.locator("polygon.lit")).to_have_count(2)
 
 
 def test_values_are_corrected_by_typing_clicking_and_keys_and_download_as_labels(server, page):

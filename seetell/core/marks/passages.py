@@ -19,6 +19,8 @@ UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"  # scripts in which any cha
 TOKEN = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}—]+—*[\"'”’]*|—+")
 SENTENCE_END = re.compile(r"[.!?][\"'”’)]*$")
 OVERSHOOT = 2.6  # characters
+SIDES = "|/\\[]{}"  # what a reader makes of a box's side
+WIDTHS = dict.fromkeys("ijlftrI.,;:'!|/-", 0.6) | dict.fromkeys("mwMW", 1.55)  # in usual letters
 
 
 class Stroke(NamedTuple):
@@ -66,7 +68,8 @@ def passages(lines: Sequence[Line], strokes: Sequence[Stroke], annotations: Sequ
     exact = {(id(t.line), t.start) for _, run in found for t in run}
     for kind in dict.fromkeys(stroke.kind for stroke in strokes):
         own = [stroke for stroke in strokes if stroke.kind == kind]
-        runs = _starred(flow, tokens, own) if kind == "paragraph" else _runs(flow, _covered(tokens, own), kind)
+        parts = _parted(tokens, own) if kind == "box" else tokens
+        runs = _starred(flow, tokens, own) if kind == "paragraph" else _runs(flow, _covered(parts, own), kind)
         found += [
             (kind, run) for run in runs if kind == "paragraph" or not any((id(t.line), t.start) in exact for t in run)
         ]
@@ -110,6 +113,34 @@ def _joined(text: str, more: str, page_text: str) -> str:
 def _extent(token: Token) -> tuple[float, float]:
     a, b, c, d = along(token.line, token.line.part(token.start, token.end)[0])[:, 0].tolist()
     return (a + d) / 2, max((b + c) / 2, (a + d) / 2 + 1e-6)
+
+
+def _parted(tokens: Iterable[Token], boxes: Iterable[Stroke]) -> Iterator[Token]:
+    """A box's side fills the space between two words, so that they may be read as one. Part them again."""
+    sides = defaultdict(list)
+    for box in boxes:
+        sides[id(box.line)] += box.start, box.end
+    for token in tokens:
+        for side in sorted(sides.get(id(token.line), [])):
+            (left, right), text, height = _extent(token), token.text, _height(token.line)
+            if len(text) < 2 or not left - 0.3 * height < side < right + 0.3 * height:
+                continue
+            edges = np.cumsum([0, *(WIDTHS.get(char, 1 + 0.25 * char.isupper()) for char in text)])
+            at = int(np.abs(left + (right - left) * (edges + 0.25) / (edges[-1] + 0.5) - side).argmin())
+            stray = next((n for n in (at, at - 1, at + 1, at - 2) if 0 <= n < len(text) and text[n] in SIDES), None)
+            if stray is not None:
+                end, start = stray, stray + 1
+            elif left + 0.55 * height < side < right - 0.55 * height:
+                end = start = min(max(at, 1), len(text) - 1)
+            else:
+                continue
+            if start == len(text):
+                token = token._replace(end=token.start + end)
+                continue
+            if end:
+                yield token._replace(end=token.start + end)
+            token = token._replace(start=token.start + start)
+        yield token
 
 
 def _covered(tokens: Iterable[Token], strokes: Iterable[Stroke]) -> Iterator[Token]:

@@ -53,6 +53,12 @@ def test_a_box_keeps_a_short_word_after_a_sentence():
     assert texts(page, over(page, "noon. I", kind="box")) == ["noon. I"]
 
 
+@pytest.mark.parametrize("read", ["barrel and/helpvote.", "barrel and [help| vote.", "barrel andhelp vote."])
+def test_words_that_a_boxs_sides_joined_are_parted(read):
+    page = typed(read)
+    assert texts(page, over(page, "help", kind="box")) == ["help"]
+
+
 def test_a_star_means_its_paragraph_at_any_angle():
     for turn in [random.Random(seed).uniform(-math.pi, math.pi) for seed in range(10)]:
         page = typed(PROSE, turn=turn)

@@ -1,0 +1,126 @@
+"""How the built-in marks model learns."""
+
+import random
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from seetell.core.errors import UsageError
+from seetell.core.marks import KINDS
+from seetell.datasets.haur.novels import Split
+from seetell.datasets.haur.pages import MarkedPage
+from seetell.datasets.sroie import Receipt, load_sroie
+from seetell.models.marks import scenes
+from seetell.models.marks.marks import FILE
+from seetell.models.marks.network import Marker
+from seetell.models.marks.strips import GAP, HEIGHT, STRIDE, Strip, pack
+from seetell.models.runtime import locate
+from seetell.models.training import onnx_file
+from seetell.models.training.recipe import Recipe, Request, Schedule
+
+ROW = 1024  # px in each row of a batch
+PRESETS = {  # rows in a batch, scenes to draw them from, and the schedule
+    "compact": (6, 800, Schedule(steps=3200, rate=5e-3, warmup=60, decay=0.6, save_every=400)),
+    "debug": (1, 4, Schedule(steps=4, rate=3e-3, warmup=1, save_every=2)),
+}
+
+
+class MarksRecipe(Recipe):
+    """Data: `novels` (a folder of text files) and, optionally, `sroie` (a split's folder).
+
+    A scene costs more to draw than to learn from, so each is kept and cropped anew many times.
+    """
+
+    formats = ("novels", "sroie")
+
+    def __init__(self, request: Request) -> None:
+        super().__init__(request)
+        if request.preset not in PRESETS or "novels" not in request.data:
+            raise UsageError(f"The marks model needs `novels` data, and one of the presets {', '.join(PRESETS)}.")
+        self.rows, self.scene_count, self.schedule = PRESETS[request.preset]
+        self._scenes: dict[tuple[Split, int], MarkedPage] = {}
+
+    @cached_property
+    def _receipts(self) -> list[Receipt]:
+        return load_sroie(self.request.data["sroie"]) if "sroie" in self.request.data else []
+
+    def _scene(self, split: Split, index: int) -> MarkedPage:
+        if (split, index) not in self._scenes:
+            rng = random.Random(f"{self.request.seed}/{split}/{index}")
+            real, draw = [r for r in self._receipts if r.held_out == (split != "train")], rng.random()
+            if draw < 0.45:
+                page = scenes.prose_scene(rng, self.request.data["novels"], split)
+            elif draw < 0.62 and real:
+                page = scenes.receipt_scene(rng, rng.choice(real))
+            else:
+                page = scenes.document_scene(rng)
+            self._scenes[split, index] = page
+        return self._scenes[split, index]
+
+    def _rows(self, rng: random.Random, split: Split, scene_count: int, count: int) -> dict[str, Tensor]:
+        crops: list[np.ndarray] = []
+        targets: list[np.ndarray] = []
+        while sum(crop.shape[1] + GAP for crop in crops) < count * ROW:
+            page = self._scene(split, rng.randrange(scene_count))
+            if not page.lines:
+                continue
+            strip = _loosely(rng, Strip.of(rng.choice(page.lines)))
+            crop = strip.crop({1: page.image})
+            if rng.random() < 0.15:  # other inks
+                crop = crop[..., ::-1]
+            crops.append(crop)
+            targets += [_truth(strip, page, crop.shape[1] // STRIDE), np.zeros((len(KINDS), GAP // STRIDE), np.float32)]
+        strips = pack(crops)[0][:, : count * ROW].reshape(HEIGHT, count, ROW, 3).swapaxes(0, 1)
+        truth = np.concatenate(targets, 1)[:, : count * ROW // STRIDE].reshape(len(KINDS), count, -1).swapaxes(0, 1)
+        return {"strips": torch.from_numpy(strips.copy()), "truth": torch.from_numpy(truth.copy())}
+
+    def network(self) -> nn.Module:
+        network = Marker()
+        if self.request.init:
+            onnx_file.read(network, locate(self.request.init) / FILE)
+        return network.to(memory_format=torch.channels_last)
+
+    def batch(self, rng: random.Random) -> dict[str, Any]:
+        return self._rows(rng, "train", self.scene_count, self.rows)
+
+    def loss(self, network: nn.Module, batch: dict[str, Any]) -> Tensor:
+        weights = torch.tensor([1, 1, 1, 1, 3], device=batch["truth"].device)[:, None]  # a star takes few columns
+        return 10 * functional.binary_cross_entropy_with_logits(
+            network(batch["strips"]).float(), batch["truth"], weights
+        )
+
+    def validate(self, network: nn.Module) -> dict[str, float]:
+        """For each kind, the columns found and true over those found or true."""
+        batch = self._rows(random.Random(0), "validation", self.scene_count // 25 + 1, self.rows**2 * 3)
+        found, true = network(batch["strips"].to(next(network.parameters()).device)).cpu() > 0, batch["truth"] > 0.5
+        shares = (found & true).sum((0, 2)) / (found | true).sum((0, 2)).clamp(min=1)
+        return dict(zip(KINDS, shares.tolist(), strict=True))
+
+    def export(self, network: nn.Module, folder: Path) -> None:
+        onnx_file.write(network, {"strips": torch.zeros(1, HEIGHT, 64, 3)}, ["logits"], folder / FILE)
+
+
+def _loosely(rng: random.Random, strip: Strip) -> Strip:
+    """As a reader might place it: a little off, and now and then starting at a star that it took for a letter."""
+    zoom, start = rng.uniform(0.85, 1.2), rng.uniform(-0.3, 0.3) - rng.choice([0, 0, 0, 1.3])
+    bends = np.array([[0, strip.length], [rng.gauss(0, 0.06) for _ in "ab"]])
+    bends[1] += rng.gauss(0, 0.04)
+    origin = strip.origin + start * strip.along
+    return replace(strip, origin=origin, along=strip.along * zoom, length=(strip.length - start) / zoom, bends=bends)
+
+
+def _truth(strip: Strip, page: MarkedPage, columns: int) -> np.ndarray:
+    """[kinds, columns]: the share of each column that a stroke on this row covers."""
+    truth, edges = np.zeros((len(KINDS), columns), np.float32), np.arange(columns)
+    for kind, polygon in page.strokes:
+        corners = np.array(polygon)
+        if abs(strip.place(corners.mean(0))[1]) < 0.5:
+            start, end = strip.columns((corners[:2] + corners[:1:-1]) / 2)
+            truth[KINDS.index(kind)] += (np.minimum(edges + 1, end) - np.maximum(edges, start)).clip(0, 1)
+    return truth.clip(0, 1)
