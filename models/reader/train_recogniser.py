@@ -26,7 +26,7 @@ from seetell.models.training.recipe import Recipe, Request, Schedule
 FILE = "recogniser.onnx"
 ROW = 1024  # px in each row of a batch
 PRESETS = {  # rows in a batch, and the schedule
-    "compact": (8, Schedule(steps=17_000, rate=3e-3, warmup=200, decay=0.6, weight_decay=0.05)),
+    "compact": (8, Schedule(steps=15_000, rate=3e-3, warmup=200, decay=0.6, weight_decay=0.05)),
     "debug": (1, Schedule(steps=4, rate=3e-3, warmup=1, save_every=2)),
 }
 UPPER, LOWER = ([CLASSES[char] for char in case] for case in (string.ascii_uppercase, string.ascii_lowercase))
