@@ -26,7 +26,10 @@ class Told(NamedTuple):
 @torch.inference_mode()
 def generate(network: "Network", pixels: Tensor, prompts: list[list[int]], limits: list[int]) -> list[list[Told]]:
     """Greedy answers, each up to its <end> or its limit of tokens."""
-    device, end = network.marks.device, network.config.words + Mark.END
+    device, words = network.marks.device, network.config.words
+    # It sees before it tells, so no answer starts with bare text. OCR is given its place, and needs no <see>.
+    seeing = [network.config.see and prompt[0] in (words + Mark.VQA, words + Mark.READ) for prompt in prompts]
+    openings = torch.tensor([Mark.SEE, Mark.OPEN, Mark.END], device=device) + words
     memory = network.look(pixels[None].to(device))
     answers: list[list[Told]] = [[] for _ in prompts]
     tokens = [token for prompt in prompts for token in prompt]
@@ -35,12 +38,20 @@ def generate(network: "Network", pixels: Tensor, prompts: list[list[int]], limit
         hidden = network(torch.tensor([tokens], device=device), torch.tensor([places], device=device), memory)[0]
         last = {number: row for row, (number, _) in enumerate(places)}
         states = hidden[list(last.values())]
-        chances, chosen = network.tell(states).softmax(-1).max(-1)
+        every = network.tell(states).softmax(-1)
+        chosen = every.argmax(-1)
+        if not answers[0]:
+            chosen = openings[every[:, openings].argmax(-1)].where(torch.tensor(seeing, device=device), chosen)
+        chances = every.gather(1, chosen[:, None])[:, 0]
         tokens, places = [], []
         for number, token, chance, state in zip(last, chosen.tolist(), chances.tolist(), states, strict=True):
             answers[number].append(Told(token, chance, state))
             length = len(prompts[number]) + len(answers[number])
-            if token != end and len(answers[number]) < limits[number] and length < network.config.max_tokens:
+            if (
+                token != words + Mark.END
+                and len(answers[number]) < limits[number]
+                and length < network.config.max_tokens
+            ):
                 tokens.append(token)
                 places.append((number, length - 1))
     return answers

@@ -138,7 +138,7 @@ def document_scene(rng: random.Random, image: Image.Image, document: LabelledDoc
     first = {label.name: found for label, found in reversed(printed)}
     names = [name for name in FIELDS if rng.random() < (0.7 if name in first else 0.15) or name == "total"]
     drills: list[Drill] = [(Prompt(Mark.VQA, QUESTIONS[name]), first.get(name, [])) for name in names]
-    drills.append((Prompt(Mark.VQA, QUESTIONS["type"]), [Piece(Mark.TEXT, document.type)]))
+    drills.append(vqa_drill(QUESTIONS["type"], document.type))
     texts, draw = [(line.polygon, line.text) for line in lines], rng.random()
     if draw < 0.4:
         drills.append((Prompt(Mark.VQA, QUESTIONS["parse"]), _menu(printed)))

@@ -74,12 +74,17 @@ def test_questions_asked_together_get_the_answers_that_each_gets_alone_without_a
     torch.manual_seed(1)
     network, pixels = Network(DEBUG).eval(), torch.randint(256, (1, 64, 128), dtype=torch.uint8)
     prompts = [Vocabulary(DEBUG).prompt(Prompt(Mark.VQA, question)) for question in ("Total?", "Who sold it?", "")]
+    network.marks.data[Mark.END] = 0  # so that it is never the likeliest
+    network.marks.data[Mark.OPEN] = -network.marks.data[Mark.SEE]
     answers = decoding.generate(network, pixels, prompts, [5, 9, 2])
     assert list(map(len, answers)) == [5, 9, 2]
     for prompt, told in zip(prompts, answers, strict=True):
         with torch.no_grad():
             logits = alone(network, pixels, prompt + [token for token, _, _ in told[:-1]])[len(prompt) - 1 :]
-        assert logits.softmax(1).amax(1).tolist() == pytest.approx([chance for _, chance, _ in told], rel=1e-3)
+        chances = [row[token].item() for row, (token, _, _) in zip(logits.softmax(1), told, strict=True)]
+        assert chances == pytest.approx([chance for _, chance, _ in told], rel=1e-3)
+        assert logits[1:].argmax(1).tolist() == [token for token, _, _ in told[1:]]
+        assert told[0].token - DEBUG.words in (Mark.SEE, Mark.OPEN, Mark.END)
 
 
 def test_a_coordinate_is_the_expected_location():
