@@ -1,5 +1,7 @@
 """A page's text: its own, or what a reader finds in its pixels."""
 
+from collections.abc import Callable
+
 from seetell.core.documents import Page
 from seetell.core.geometry import Transform
 from seetell.core.order import in_reading_order
@@ -7,9 +9,11 @@ from seetell.core.text import Line, PageText, Word
 from seetell.models.catalogue import PageReader
 
 
-def page_text(page: Page, reader: PageReader) -> PageText:
+def page_text(page: Page, load: Callable[[], PageReader]) -> PageText:
+    """A born-digital page does not wait for the reader to load."""
     lines = page.lines
     if lines is None:
+        reader = load()
         image = page.image(reader.mode)
         to_page = Transform.scale(page.width / image.width, page.height / image.height)
         lines = in_reading_order(Line.of(_moved(words, to_page), page.number) for words in reader.read(image))

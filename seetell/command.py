@@ -26,7 +26,7 @@ TRAIN_EXTRA = {
 }
 OPTIONS = {
     "reader": Annotated[str, typer.Option(help="reader, paddleocr, a folder or a hub id.")],
-    "model": Annotated[str, typer.Option(help="pointer, a folder or a hub id.")],
+    "model": Annotated[str, typer.Option(help="pointer, or a folder or hub id of a pointer or an STNet.")],
     "marks_model": Annotated[str, typer.Option(help="marks, ocr-mix, a folder or a hub id.")],
     "marks": Annotated[bool, typer.Option("--marks", help="When extracting, say what is marked, and its sum.")],
     "locale": Annotated[str | None, typer.Option(help="Such as en_US: decides what a document leaves open.")],

@@ -11,16 +11,14 @@ from typing import Any, TypeVar
 
 from seetell.core.documents import Page, check_bytes, load_pages
 from seetell.core.errors import DocumentError, UsageError
-from seetell.core.geometry import Transform
 from seetell.core.interpret import check_locale, interpret
 from seetell.core.llm import Llm
 from seetell.core.lookup import field_asked, look_up
 from seetell.core.marks import Explanation, Mark, MarkedExtraction, Marks
 from seetell.core.marks.claim import claim
 from seetell.core.marks.explain import explain
-from seetell.core.order import in_reading_order
 from seetell.core.result import Answer, Extraction, Failure, Outcome, PageSize, Reading, Value
-from seetell.core.text import Line, PageText, Word
+from seetell.core.text import PageText
 from seetell.models.catalogue import (
     MarksModel,
     Model,
@@ -31,6 +29,7 @@ from seetell.models.catalogue import (
     load_reader,
     sees_pixels,
 )
+from seetell.models.reading import page_text
 from seetell.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -118,12 +117,7 @@ class Extractor:
             yield replace(page, lines=text.lines)
 
     def _text(self, page: Page) -> PageText:
-        lines = page.lines
-        if lines is None:
-            image = page.image(self.reader.mode)
-            to_page = Transform.scale(page.width / image.width, page.height / image.height)
-            lines = in_reading_order(Line.of(_moved(words, to_page), page.number) for words in self.reader.read(image))
-        return PageText(page.number, page.width, page.height, page.unit, lines)
+        return page_text(page, lambda: self.reader)
 
     def _consult(
         self, pages: Iterator[Page], questions: Sequence[str], whole: bool
@@ -153,14 +147,6 @@ def _noting(pages: Iterator[Page], texts: list[PageText]) -> Iterator[Page]:
     for page in pages:
         texts.append(PageText(page.number, page.width, page.height, page.unit, page.lines or ()))
         yield page
-
-
-def _moved(words: list[Word], transform: Transform) -> list[Word]:
-    polygons = transform([word.polygon for word in words]).round(1).tolist()
-    return [
-        Word(word.text, word.confidence, (tuple(a), tuple(b), tuple(c), tuple(d)))
-        for word, (a, b, c, d) in zip(words, polygons, strict=True)
-    ]
 
 
 def _attempt(

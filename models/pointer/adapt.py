@@ -45,7 +45,7 @@ class AdaptRecipe(PointerRecipe):
         for file, values in self._values.items():
             try:
                 data = next(storage.documents([file])).read()
-                sight = pointer.see([page_text(page, reader) for page in load_pages(data)])
+                sight = pointer.see([page_text(page, lambda: reader) for page in load_pages(data)])
             except (DocumentError, UsageError) as error:
                 log.warning(f"Left out {file}: {error}")
                 continue
