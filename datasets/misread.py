@@ -67,8 +67,12 @@ def misread(rng: random.Random, document: LabelledDocument, rate: float, photo: 
 
 
 def thinned(rng: random.Random, document: LabelledDocument) -> LabelledDocument:
-    """A receipt cut down to a bare slip: the vendor, date, items and total, with the rows closed up."""
-    page, kept = document.pages[0], {"vendor_name", "vendor_address", "date", "total", "caption.total"}
+    """A receipt cut down to a bare slip: the vendor, date, items and total, with the rows closed up.
+
+    Some are torn off above the total, or the last line would always be one.
+    """
+    page, kept = document.pages[0], {"vendor_name", "vendor_address", "date"}
+    kept |= {"total", "caption.total"} if rng.random() < 0.7 else set()
     wanted = {
         span.line
         for label in document.labels

@@ -20,7 +20,7 @@ from seetell.datasets.receipts.till import Till
 from seetell.datasets.receipts.totals import Ladder, count_line, print_tax_table, slip_sums, sums, tenders
 from seetell.datasets.sheet import Generated
 
-TORN_BEFORE_TOTAL = 0.02
+TORN_BEFORE_TOTAL = 0.035
 
 
 def generate_receipt(rng: random.Random, locale: str | None = None) -> Generated:

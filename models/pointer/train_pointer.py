@@ -22,7 +22,7 @@ from seetell.models.training import onnx_file
 from seetell.models.training.recipe import Recipe, Request, Schedule
 
 PRESETS = {  # documents in a batch, and the schedule
-    "compact": (10, Schedule(steps=5_000, rate=3e-3, decay=0.6, weight_decay=0.05)),
+    "compact": (10, Schedule(steps=5_200, rate=3e-3, decay=0.6, weight_decay=0.05)),
     "debug": (2, Schedule(steps=4, rate=3e-3, warmup=1, save_every=2)),
 }
 SHARES = {"cord-r": 0.07, "labelled": 0.2}  # of the documents; the rest are generated
