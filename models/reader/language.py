@@ -22,7 +22,7 @@ START = " " * (ORDER - 1)
 SYMBOLS = ["0" if char.isdigit() and char.isascii() else char.lower()[0] for char in ALPHABET]
 _AS_SYMBOLS = str.maketrans(dict(zip(ALPHABET, SYMBOLS, strict=True)))
 
-WEIGHT = 0.35  # of the language against the picture
+WEIGHT = 0.45  # of the language against the picture
 USUAL_COST = 2.3  # nats given back for each character, so that short readings have no advantage
 CASE_COST = 2.5  # of a change of case inside a word, other than after its first letter
 BEAM, FAINT = 5, 0.01

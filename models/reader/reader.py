@@ -15,7 +15,7 @@ from seetell.models.reader.language import Language
 from seetell.models.reader.recognition import Decoded, Look, Pyramid, likelihood, recognise, words
 from seetell.models.runtime import Network
 
-DOUBTFUL = 0.9  # a line of lower confidence gets a second look
+DOUBTFUL = 0.85  # a line of lower confidence gets a second look
 USUAL_PITCH = 0.5  # line heights a character
 RULE = re.compile(r"[-=*_.~#+|]{3,}|[|_]+")
 
