@@ -131,6 +131,8 @@ class RayCluster:
 
         with private_settings(), contextlib.chdir(ROOT), pytest.MonkeyPatch.context() as patch:
             patch.setenv("PATH", str(BIN), prepend=os.pathsep)  # so that a job's `python` is this one
+            # Nodes that shared this folder would unpack a job's --working-dir over each other's copy.
+            options["runtime_env_dir_name"] = f"runtime_resources_{uuid.uuid4().hex[:6]}"
             return self.nodes.add_node(num_cpus=self.CPUS, dashboard_agent_listen_port=free_port(), **options)
 
     @contextlib.contextmanager

@@ -68,7 +68,9 @@ class Sight:
         for token in np.flatnonzero(chances > FAINT).tolist():
             open_ = [group for group in groups[-4:] if self._may_join(name, group[-1], token)]
             best = max(open_, key=lambda group: self.link(token, group), default=None)
-            if best and self.link(token, best) > -1:
+            # A name that runs on to another row is the exception, so that needs the stronger link.
+            wraps = best and name.endswith("_name") and self.layout.rows[token] != self.layout.rows[best[-1]]
+            if best and self.link(token, best) > (1 if wraps else -1):
                 best.append(token)
             else:
                 groups.append([token])
@@ -101,12 +103,17 @@ class Sight:
             # `80/1 JUN03'14` holds two dates, of which the shorter is the printed one.
             return tokens[max(least, key=lambda run: (run.start - run.stop, odds[run].mean()))] if least else tokens
         if name in MONEY:
+            ends = [at for at, token in enumerate(tokens, 1) if re.search(r"\d[.,]\d\d$", text_of[token])]
+            if ends and all(text_of[token].isdigit() for token in tokens[ends[0] :]):  # a tax code may follow
+                tokens = tokens[: ends[0]]
             first, last, lines = tokens[0], tokens[-1], self.layout.lines
             after = text_of[last + 1] if last + 1 in text_of and lines[last + 1] == lines[last] else ""
             before = text_of[first - 1] if first and lines[first - 1] == lines[first] else ""
             if after == "CR" or re.fullmatch(r"\D*\d+(?:[.,] | [.,]| \d{3},)\d\d", f"{text_of[last]} {after}"):
                 return [*tokens, last + 1]
-            if re.fullmatch(r"\D{0,3}\d+(?:[.,] | [.,])\d\d", f"{before} {text_of[first]}"):
+            joined = f"{before} {text_of[first]}"
+            is_grouped = re.fullmatch(r"-?\d{1,3} \d{3},\d\d", joined) and self.chances[first - 1, INDEX[name]] > 0.1
+            if is_grouped or re.fullmatch(r"\D{0,3}\d+(?:[.,] | [.,])\d\d", joined):
                 return [first - 1, *tokens]
         return tokens
 
@@ -120,6 +127,8 @@ class Sight:
             if sure and (
                 name not in PROSE or chances[tokens].mean() > bar * 0.75 or len(sure) > 1 or len(group) == len(tokens)
             ):
+                if name.endswith("_name"):  # a name seldom stops short within its line
+                    sure = [token for token in tokens if chances[token] > bar / 4]
                 kept += range(sure[0], sure[-1] + 1)
         return kept or [max(group, key=chances.__getitem__)]
 
@@ -153,7 +162,8 @@ class Sight:
         anchors = [cell for cell in cells if cell.name == f"{table}.amount"]
         rows = [{"amount": anchor} for anchor in anchors]
         firsts, loose = [anchor.tokens[0] for anchor in anchors], list[dict[str, Candidate]]()
-        for cell in (cell for cell in cells if cell.name != f"{table}.amount"):
+        in_amounts = {token for anchor in anchors for token in anchor.tokens}
+        for cell in (cell for cell in cells if not in_amounts.issuperset(cell.tokens)):
             at = int(np.searchsorted(firsts, cell.tokens[0]))
             scored = [(self._affinity(cell, row), row) for row in rows[max(0, at - 3) : at + 3] + loose[-1:]]
             score, row = max(scored, key=lambda pair: pair[0], default=(-20.0, {}))

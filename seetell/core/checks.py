@@ -62,7 +62,8 @@ def check_one_invoice(findings: Findings) -> Check:
 
 def check_script(text: str, rows: Sequence[Row]) -> Check:
     unknown = text.count(UNKNOWN)
-    cited = {name for row in rows for name, value in row.items() if value and UNKNOWN in value.text}
+    # A lone stranger is more often a smudge. It stays in the value's text for all to see.
+    cited = {name for row in rows for name, value in row.items() if value and UNKNOWN * 2 in value.text}
     if cited:
         where = f"Part of {', '.join(sorted(cited))}"
     elif unknown and (share := unknown / (unknown + sum(map(str.isalpha, text)))) >= UNKNOWN_SHARE:

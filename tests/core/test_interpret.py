@@ -167,7 +167,9 @@ def test_a_file_of_two_invoices_fails_and_a_repeated_header_does_not(second, fai
 
 def test_an_unknown_script_is_flagged_unless_it_is_only_a_logo():
     assert not failed(receipt("\ufffd\ufffd\n" + RECEIPT))
-    for result in receipt("\ufffd" * 40 + "\n" + RECEIPT), receipt("A\ufffd\n" + RECEIPT, vendor_name="A\ufffd"):
+    assert not failed(receipt("A\ufffd\n" + RECEIPT, vendor_name="A\ufffd"))  # a smudge
+    name = "A\ufffd\ufffd"
+    for result in receipt("\ufffd" * 40 + "\n" + RECEIPT), receipt(f"{name}\n{RECEIPT}", vendor_name=name):
         assert failed(result) == ["script_known"]
         assert "--reader paddleocr" in result.checks[-1].detail
 

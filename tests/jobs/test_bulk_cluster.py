@@ -23,11 +23,11 @@ ODD_KEYS = ["März 2026/reçu 1.pdf", "a*b [1].pdf", "50% + tax?versionId=1.pdf"
 NO_DOCUMENTS = {"folder/": b"", "notes.txt": b"Paid in March.", ".hidden.pdf": invoice(0)}
 
 
-def until(condition, seconds=600):
+def until(condition, seconds=240):
     end = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < end
-        time.sleep(0.1)
+        time.sleep(0.3)
 
 
 @pytest.fixture(scope="module")
@@ -111,7 +111,8 @@ def test_a_rerun_takes_only_what_is_new_changed_or_worth_retrying_and_survives_a
 
     # Ten files make shards of two, so `z-3.pdf` is saved while its worker is stuck on the next.
     with cluster.start(*rough.command, working_dir=".", env=rough.env) as job:
-        until(lambda: rough.source + "z-3.pdf" in sources() and sources() == expected[:-1])
+        until(lambda: job.poll() is not None or sources() == expected[:-1])
+        assert job.poll() is None, job.communicate()[0]
         assert bulk.progress(rough.out).state == "running"
         with pytest.raises(UsageError, match="Another job is writing"):
             bulk.run([rough.source], rough.out)
