@@ -65,7 +65,7 @@ def private_settings() -> Iterator[None]:
 
 def is_temporary(path: str) -> bool:
     """Whether this lies in Ray's copy of a `--working-dir`, which Ray deletes."""
-    return not storage.is_s3(path) and {"runtime_resources", "working_dir_files"} <= set(Path(path).resolve().parts)
+    return not storage.is_s3(path) and "working_dir_files" in Path(path).resolve().parts
 
 
 def absolute(place: str) -> str:
