@@ -31,6 +31,7 @@ WRAPPING = {
     "due_date",
 }
 PROSE = {"vendor_name", "vendor_address", "customer_name", "customer_address", "payment_terms", "item.description"}
+NUMERIC_DATE = re.compile(r"(?<!\d)\d{1,4}([-./])\d\d?\1(?:\d{4}|\d\d?)(?!\d)")
 FAINT = 0.02  # a token less likely than this is no candidate
 
 
@@ -141,7 +142,12 @@ class Sight:
             start, end = first.start, last.end
             if name not in PROSE:
                 start, end = _without_punctuation(text, start, end, name in MONEY)
-            if start < end:
+            elif not spans and name != "item.description":
+                start = end - len(text[start:end].lstrip(" -)]:;,.*"))
+            if name in ("date", "due_date") and (day := NUMERIC_DATE.search(text, start, end)) and read_date(day[0]):
+                start, end = day.span()  # less a caption or a time that is printed against it
+            is_scrap = name in PROSE and len(text) == 1 and len(whole) > 1 and text != "&"
+            if start < end and not is_scrap:
                 spans.append(Span(first.page, first.line, start, end))
                 texts.append(text[start:end])
         text = " ".join(texts)
@@ -197,6 +203,7 @@ def _without_punctuation(text: str, start: int, end: int, is_money: bool) -> tup
     part = text[start:end]
     before = re.match(r"(?:[\s:#=@*_;,]|\.{2,}|-{2,})*" if is_money else r"[\s:#=@*_;,.(\[]*(?:-\s)?", part)
     kept = part[before.end() if before else 0 :]
+    kept = kept if ")" in text[start:] else kept.removeprefix("(")
     start = end - len(kept)
     kept = kept.rstrip(" .,;:*#=_")
     return start, start + len(kept if is_money or "(" in kept else kept.rstrip(")]"))

@@ -14,6 +14,8 @@ PLAIN = str.maketrans("’‘`´ʼ\xa0\u202f\u2009−–—‐‑", "'''''   ---
 MINUS_BEFORE = re.compile(r"(?<!-)- ?[^\s\d-]{0,4} ?$|\bCR ?\W?$")
 MINUS_AFTER = re.compile(r" ?(?:[€$£]|[^\W\d]{2,3})? ?(?:-(?![-\d])|CR\b)", re.IGNORECASE)
 CENTS = re.compile(r"(?<![\d.,:/-])\d+(?:[.,']\d{3})*([.,])\d\d(?![.,:/-]?\d)")
+DASH_FOR_POINT = re.compile(r"^(\D{0,4}\d{1,3})-(\d{2,3})$")  # an impact printer's point is often read as a dash
+TRIPLES = re.compile(r"(?<![\d.,:/-])[1-9]\d{0,2}(?:[.,]\d{3})+(?![.,:/-]?\d)")
 MAX_LENGTH = 22  # of a number's text: a longer one is an id, and would overflow the precision of sums
 
 
@@ -81,13 +83,16 @@ def mark_of_amounts(texts: Iterable[str]) -> str | None:
 
 
 def mark_of_text(text: str) -> str | None:
-    """The mark that most numbers with two decimals have."""
+    """The mark that most numbers with two decimals have. With none, several grouped numbers show whole units."""
     marks = CENTS.findall(text)
+    if not marks and len(set(TRIPLES.findall(text))) > 2:
+        return WHOLE
     points, commas = marks.count("."), marks.count(",")
     return None if points == commas else "." if points > commas else ","
 
 
 def _plain(text: str) -> str:
+    text = DASH_FOR_POINT.sub(r"\1.\2", text)
     return LOOK_ALIKES.sub(lambda letter: "0" if letter[0] in "Oo" else "1", text.translate(PLAIN))
 
 

@@ -65,7 +65,7 @@ class Conventions:
         return self._assumed_mark(currency) if shown is None else shown
 
     def _assumed_mark(self, currency: str | None) -> str | None:
-        if shown := mark_of_text(self.text):
+        if (shown := mark_of_text(self.text)) is not None:
             return shown
         by_currency = {c.get("mark") for c in table("countries").values() if c["currency"] == currency}
         if self.countries and "mark" in self.countries[0][0]:

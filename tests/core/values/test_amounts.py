@@ -4,7 +4,7 @@ from decimal import Decimal
 import pytest
 from babel.numbers import format_currency, get_decimal_symbol
 
-from seetell.core.values.amounts import WHOLE, parse_amount, parse_quantity, parse_rate
+from seetell.core.values.amounts import WHOLE, mark_of_text, parse_amount, parse_quantity, parse_rate
 
 AMOUNTS = {
     "$28.77": "28.77", "1.217,80 €": "1217.80", "1 190,00": "1190.00", "1'217.80": "1217.80", "RM9.00": "9.00",
@@ -54,3 +54,12 @@ def test_quantities_and_rates():
     quantities = [parse_quantity(text, ",") for text in ("2 x", "x3", "0,450 kg", "1/2", "1:30 h", "-1", "20 H87")]
     assert list(map(str, quantities)) == ["2", "3", "0.450", "0.5", "1.50", "-1", "20"]
     assert [str(parse_rate(text)) for text in ("19 %", "7,7%", "8.250%", "T1 6%")] == ["19", "7.7", "8.250", "6"]
+
+
+def test_a_point_that_was_read_as_a_dash_still_parts_the_digits():
+    assert [str(parse_amount(text)) for text in ("287-760", "$12-50", "12.50-")] == ["287760", "12.50", "-12.50"]
+
+
+def test_a_page_of_grouped_numbers_and_no_cents_counts_in_whole_units():
+    assert mark_of_text("8.600 3.120 43.110") == WHOLE
+    assert mark_of_text("Total 1.250") is None

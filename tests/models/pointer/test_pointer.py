@@ -106,3 +106,10 @@ def test_calibration_learns_how_often_values_are_right(tmp_path):
     evidence = [1, 2, 2, 0, 0, 0, 0]
     calibrate([("total", evidence, number % 10 < 3) for number in range(1000)], tmp_path)
     assert Calibration(tmp_path).chance("total", evidence) == pytest.approx(0.3, abs=0.02)
+
+
+@pytest.mark.parametrize("printed", ["06/21/2025.15:53:52", "[Sale]06/21/2025", "-06/21/2025"])
+def test_a_date_is_given_without_what_is_printed_against_it(pointer, printed):
+    sight = pointer.see(pages_of(date=printed))
+    tokens = [index for index, token in enumerate(sight.layout.tokens) if "2025" in token.text]
+    assert sight.candidate("date", tokens).text == "06/21/2025"
