@@ -6,13 +6,20 @@ APT := $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive
 # Modules are compiled as they are first used, which is far quicker than compiling all of torch.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint fonts browser
+.PHONY: demo test test-jobs test-others lint fonts browser
 
 demo: .venv/.base
 	$(BIN)/seetell extract examples/files
 
+# The jobs' tests mostly wait for Ray, so the others run beside them.
 test: .venv/.all browser
-	$(BIN)/pytest -q $(TESTS)
+	@$(MAKE) --no-print-directory --jobs 2 --keep-going --output-sync test-jobs test-others
+
+test-jobs:
+	$(BIN)/pytest -q --durations 5 tests/jobs
+
+test-others:
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q --durations 5 --ignore tests/jobs
 
 lint: .venv/.all
 	$(BIN)/ruff check .
