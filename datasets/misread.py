@@ -38,8 +38,8 @@ def misread(rng: random.Random, document: LabelledDocument, rate: float, photo: 
     """`rate` is the share of words that go wrong in some way."""
     owners = [[[-1] * len(line.text) for line in page.lines] for page in document.pages]
     for number, label in enumerate(document.labels):
-        for page, line, start, end in label.spans:
-            owners[page - 1][line][start:end] = [number] * (end - start)
+        for span in label.spans:
+            owners[span.page - 1][span.line][span.start : span.end] = [number] * (span.end - span.start)
     spans: dict[int, list[Span]] = {}
     pages = []
     for page, page_owners in zip(document.pages, owners, strict=True):
@@ -130,7 +130,7 @@ def _slipped(rng: random.Random, line: Line, owned: list[int], rate: float) -> l
 
 
 def _add_spans(spans: dict[int, list[Span]], page: int, line: int, words: list[Owned]) -> None:
-    printed, offset = [], 0
+    printed, offset = list[tuple[int, int]](), 0
     for _, owners in words:
         printed += enumerate(owners, offset)
         offset += len(owners) + 1

@@ -53,7 +53,7 @@ def figures(rng: random.Random) -> str:
 
     draw = rng.random()
     if draw < 0.5:
-        mark, group = rng.choice([".,", ".,", ".,", ",.", ", ", ".'"])
+        mark, group = rng.choice([(".", ",")] * 3 + [(",", "."), (",", " "), (".", "'")])
         whole = f"{int(10 ** rng.uniform(-0.5, rng.choice([2, 2, 3, 6]))):,}".replace(",", group)
         form = rng.choice(["{}"] * 8 + ["${}"] * 5 + ["$ {}", "€{}", "{} €", "{}€", "£{}", "RM{}", "-{}", "{}-", "({})",
                           "{} T", "{} F", "{}N", "{} A", "@{}", "{}%", "₹{}", "¥{}", "Rp{}", "-${}"])  # fmt: skip

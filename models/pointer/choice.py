@@ -29,7 +29,7 @@ class Choice:
     @property
     def sums(self) -> Sums:
         return Sums(
-            **{name: _amount(self.fields.get(name)) for name in AMOUNT_FIELDS},  # type: ignore[arg-type]
+            **{name: _amount(self.fields.get(name)) for name in AMOUNT_FIELDS},
             items=[Item(*(_amount(item.get(name)) for name in Item._fields)) for item in self.items],
             taxes=[
                 Tax(

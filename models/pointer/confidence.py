@@ -65,8 +65,8 @@ def _odds(chance: float) -> float:
 class Calibration:
     def __init__(self, folder: Path) -> None:
         """A model folder without a calibration of its own uses the shipped one."""
-        path = next((p for p in (folder / FILE, Path(__file__).parent / "weights" / FILE) if p.exists()), None)
-        stored = json.loads(path.read_bytes()) if path else {"format": FORMAT, "weights": dict.fromkeys(KINDS, PRIOR)}
+        path = folder / FILE if (folder / FILE).exists() else Path(__file__).parent / "weights" / FILE
+        stored = json.loads(path.read_bytes())
         if stored["format"] > FORMAT:
             raise UsageError(f"{path} was written by a later seetell. Upgrade to use it.")
         self._weights = {kind: [weights[name] for name in PRIOR] for kind, weights in stored["weights"].items()}

@@ -121,7 +121,7 @@ class Sight:
     def _trimmed(self, name: str, group: list[int]) -> list[int]:
         """The group's likely tokens. Those of one line stand or fall together, but for its ends."""
         chances = self.chances[:, INDEX[name]]
-        bar, kept = 0.45 * chances[group].max(), []
+        bar, kept = 0.45 * chances[group].max(), list[int]()
         for _, run in groupby(group, self.layout.lines.__getitem__):
             tokens = list(run)
             sure = [token for token in tokens if chances[token] > bar]
@@ -135,7 +135,7 @@ class Sight:
 
     def candidate(self, name: str, tokens: list[int]) -> Candidate | None:
         """None where the tokens cannot be such a value."""
-        spans, texts, whole = [], [], self._whole(name, sorted(tokens))
+        spans, texts, whole = list[Span](), [], self._whole(name, sorted(tokens))
         for _, run in groupby(whole, self.layout.lines.__getitem__):
             first, *_, last = [self.layout.tokens[token] for token in run] * 2
             text = self.pages[first.page - 1].lines[first.line].text

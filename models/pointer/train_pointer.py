@@ -5,7 +5,7 @@ from collections import Counter
 from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
@@ -31,7 +31,7 @@ SHARES = {"cord-r": 0.07, "labelled": 0.2}  # of the documents; the rest are gen
 class PointerRecipe(Recipe):
     """Data: `cord-r` (its folder) and `labelled` (what `jobs/label.py` wrote). Both may be left out."""
 
-    formats = ("cord-r", "labelled")
+    formats: ClassVar[tuple[str, ...]] = ("cord-r", "labelled")
 
     def __init__(self, request: Request) -> None:
         super().__init__(request)

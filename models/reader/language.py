@@ -42,7 +42,7 @@ def write_language(lines: Iterable[str], folder: Path) -> None:
         counts[ORDER].update(text[start : start + ORDER] for start in range(len(text) - ORDER + 1))
     for order in range(ORDER, 1, -1):
         counts[order - 1].update(gram[1:] for gram in counts[order])
-    chances, spare = {"": 1 / len(ALPHABET)}, {}
+    chances, spare = {"": 1 / len(ALPHABET)}, dict[str, float]()
     table = np.zeros(SLOTS, [("check", "<u2"), ("cost", "u1"), ("backoff", "u1")])
     for order in range(1, ORDER + 1):
         totals, kept = Counter[str](), Counter[str]()
@@ -61,7 +61,9 @@ def write_language(lines: Iterable[str], folder: Path) -> None:
                     check,
                     *(min(255, round(-math.log(p) / STEP)) for p in (chances[gram], spare.get(gram, 1))),
                 )
-    np.savez_compressed(folder / FILE, format=FORMAT, **{name: table[name] for name in ("check", "cost", "backoff")})
+    np.savez_compressed(
+        folder / FILE, format=FORMAT, check=table["check"], cost=table["cost"], backoff=table["backoff"]
+    )
 
 
 class Language:
@@ -85,7 +87,7 @@ class Language:
 
     def _factor_of(self, text: str) -> float:
         """What the last of ORDER characters multiplies a reading's weight by."""
-        before, last, new = text[-3:]
+        before, last, new = text[-3], text[-2], text[-1]
         odd_case = (last.islower() and new.isupper()) or (before.isupper() and last.isupper() and new.islower())
         gram = text.translate(_AS_SYMBOLS)
         return math.exp(WEIGHT * (USUAL_COST - min(9.0, self._nats(gram)) - CASE_COST * odd_case))

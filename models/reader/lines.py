@@ -11,11 +11,12 @@ from seetell.core.geometry import Polygon, Transform, rectangle
 from seetell.core.text import UNKNOWN
 from seetell.datasets import wear
 from seetell.datasets.render import OVERHANG, draw_ink
-from seetell.datasets.typefaces import CANVAS, LINE, Face, choose_face, choose_printer_face, families, has_glyph
+from seetell.datasets.typefaces import CANVAS, LINE, Face, Kind, choose_face, choose_printer_face, families, has_glyph
 from seetell.models.reader.alphabet import ALPHABET
 from seetell.models.reader.strips import HEIGHT, MARGIN, STRIDE, TALLER
 
 BORDER = 0.6  # line heights of surroundings that a patch keeps on every side
+OFFICE: list[Kind] = ["sans", "serif", "display"]
 
 
 class Patch(NamedTuple):
@@ -39,7 +40,7 @@ def rendered_patch(rng: random.Random, text: str, till: bool) -> tuple[Patch, fl
     if till:
         face = choose_printer_face(rng)
     else:
-        face = choose_face(rng, rng.choices(["sans", "serif", "display"], [6, 3, 1])[0], italic=rng.random() < 0.08)
+        face = choose_face(rng, rng.choices(OFFICE, [6, 3, 1])[0], italic=rng.random() < 0.08)
     tracking = rng.choice([0, 0, 0, rng.uniform(-0.04, 0.1)])
     ink = draw_ink(text, face, tracking)
     advance = (ink.shape[1] - 2 * OVERHANG) / len(text) / LINE
