@@ -32,7 +32,7 @@ def joined(marks: list[Mark]) -> str:
 @app.command()
 def haur(
     novels: str, edition: str = "haur5", pages: int = 40, marks_model: str = "marks", split: str = "test",
-    read: bool = True, errors: bool = False,
+    seed: int = 0, read: bool = True, errors: bool = False,
 ) -> None:  # fmt: skip
     """ACC and ANLS on `pages` pages a style: given the printed text, with the reader's, and for copying all of it."""
     extractor = Extractor(marks_model=marks_model)
@@ -40,7 +40,7 @@ def haur(
     reading = marking = 0.0
     for number in range(pages):
         for style in KINDS:
-            made = EDITIONS[edition](random.Random(f"{edition}/{style}/{number}"), novels, split, style)
+            made = EDITIONS[edition](random.Random(f"{edition}/{seed}/{style}/{number}"), novels, split, style)
             made.image.save(file := io.BytesIO(), "PNG", compress_level=1)
             (page,), truth = load_pages(file.getvalue()), joined(made.marks)
             text = PageText(1, page.width, page.height, "px", tuple(made.lines))
@@ -84,6 +84,7 @@ def _from_pixels(extractor: Extractor, page: Page) -> list[Mark]:
     image.save(file := io.BytesIO(), "PNG", compress_level=1)
     marks, scale = extractor.marks(file.getvalue()).marks, page.width / image.width
     for region in (region for mark in marks for region in mark.regions):
+        region.page = page.number
         region.polygon = tuple((x * scale, y * scale) for x, y in region.polygon)
     return marks
 

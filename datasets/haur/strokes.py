@@ -46,8 +46,8 @@ class Pen:
             ink = rng.choice([blue, blue, red, red, black, pencil, colour(rng.random(), 0.8, 0.6)])
         else:
             hue = rng.choice([0, 0, 0, 0.33, 0.64, 0.83, rng.uniform(0.25, 1.08)]) + rng.gauss(0, 0.01)
-            black = kind in ("squiggly", "paragraph") and rng.random() < 0.2  # a straight black line would be print
-            ink = (0, 0, 0) if black else colour(hue, rng.uniform(0.75, 1), rng.uniform(0.6, 1))
+            is_black = kind in ("squiggly", "paragraph") and rng.random() < 0.2  # a straight black line would be print
+            ink = (0, 0, 0) if is_black else colour(hue, rng.uniform(0.75, 1), rng.uniform(0.6, 1))
         if by_hand:
             return cls(kind, True, ink, rng.uniform(0.05, 0.13), rng.uniform(0, 0.2), rng.uniform(0.45, 1.1))
         return cls(kind, False, ink, rng.uniform(0.04, 0.12), rng.uniform(-0.08, 0.18), rng.uniform(0.25, 0.7))

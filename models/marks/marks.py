@@ -18,7 +18,7 @@ from seetell.models.runtime import Network
 FILE = "marks.onnx"
 ROW = 2048  # px in one call of the network, whose maps then stay in the processor's cache
 LONGEST = 400  # line heights; a longer line is microprint, or a rule made of characters
-SURE = 0.8  # a mark of lower confidence is not reported
+SURE = 0.85  # a mark of lower confidence is not reported
 
 
 class MarkFinder:

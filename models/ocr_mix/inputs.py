@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from transformers import Pix2StructImageProcessor
 
-from seetell.core.geometry import bounds
+from seetell.core.geometry import bounds, rectangle
 from seetell.core.marks import Mark
 from seetell.core.marks.flow import Flow
 from seetell.core.marks.scores import typed
@@ -57,7 +57,7 @@ class Inputs:
         """`scale` is the image's pixels in one of the lines' units."""
         words = [w for row in Flow(lines).rows for line in row.lines for w in line.words if w.text.strip(UNKNOWN)]
         text = typed(" ".join(word.text for word in words))
-        corners = np.array([word.polygon for word in words] or [[(0, 0), (1, 0), image.size, (0, 1)]]) * scale
+        corners = np.array([word.polygon for word in words] or [rectangle(0, 0, 1, 1)]) * scale
         height = max(1.0, float(np.median([math.dist(a, d) for a, _, _, d in corners.tolist()])))
         low = np.maximum(corners.min((0, 1)) - np.multiply(MARGIN, height), 0).astype(int)
         high = np.maximum(

@@ -4,6 +4,7 @@ import json
 import random
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from PIL import ImageDraw
 from typer.testing import CliRunner
@@ -14,6 +15,7 @@ from seetell.core.geometry import bounds, box_iou
 from seetell.core.marks import KINDS
 from seetell.core.metrics import anls
 from seetell.datasets.haur.pages import Passage
+from seetell.datasets.haur.strokes import Pen
 from seetell.datasets.render import Style
 from seetell.datasets.typefaces import Face, bundled
 from seetell.jobs.bulk.tasks import TASKS
@@ -39,6 +41,8 @@ def extractor():
 
 def marked(kind, by_hand=False):
     passage = Passage(random.Random(3), STORY, STYLE, 26)
+    # A steady hand's black underline is taken for print, so this page's pen has a colour.
+    passage.rng.seed(next(n for n in range(99) if np.ptp(Pen.choose(random.Random(n), kind, by_hand).ink) > 60))
     passage.mark(kind, by_hand, {"box": (4, 14), "paragraph": passage.paragraphs[1]}.get(kind, passage.sentences[1]))
     return passage.page
 
@@ -92,6 +96,7 @@ def test_ask_sends_the_marked_passage_to_the_named_model_and_places_its_quotatio
 
 def test_a_bulk_job_stores_marks_and_tells_results_with_marks_from_those_without(extractor):
     row = TASKS["marks"].row(extractor.marks(saved(highlighted("Oat milk"))), "a.png", "1")
+    (row,) = pa.Table.from_pylist([row], TASKS["marks"].schema).to_pylist()
     assert [(mark["kind"], mark["text"]) for mark in row["marks"]] == [("highlight", "Oat milk 4.29")]
     assert TASKS["extract"].recipe(extractor) != TASKS["extract"].recipe(Extractor(marks=True))
 

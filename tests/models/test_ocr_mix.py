@@ -9,12 +9,16 @@ import pytest
 import torch
 import transformers
 
+from seetell import Extractor
 from seetell.core.documents import load_pages
 from seetell.core.errors import DocumentError, UsageError
 from seetell.core.result import Reading
 from seetell.core.text import PageText
 from seetell.datasets.haur import synthesize_one
 from seetell.datasets.haur.editions import short_page
+from seetell.datasets.haur.pages import Passage
+from seetell.datasets.render import Style
+from seetell.datasets.typefaces import Face, bundled
 from seetell.models.ocr_mix.config import CONFIGS, Config
 from seetell.models.ocr_mix.network import CrossAttention
 from seetell.models.ocr_mix.ocr_mix import OcrMixFinder, load_inputs
@@ -114,6 +118,14 @@ def test_a_written_set_is_learned_with_the_text_that_the_ocr_job_read(novels, tm
     assert lesson.draw(0, 0)["text"] == ["as it was read"] * 2
     with pytest.raises(UsageError, match="no text for"):
         lesson.validate(lesson.network())
+
+
+def test_the_shipped_model_gives_the_marked_sentence_with_its_polygons():
+    sentences = ["The ferry left at nine.", "Nobody had seen the storm.", "It was very cold on deck."]
+    passage = Passage(random.Random(0), [sentences], Style(Face(str(bundled() / "DejaVuSerif.ttf")), 24), 22)
+    passage.mark("highlight", by_hand=False, span=passage.sentences[1])
+    (mark,) = Extractor(marks_model="ocr-mix").marks_model.find(*as_file(passage.page))
+    assert (mark.kind, mark.text, len(mark.regions)) == (None, sentences[1], len(passage.page.marks[0].regions))
 
 
 def test_a_wrong_option_is_named(novels):

@@ -1,5 +1,6 @@
 """A page's lines as running text: column by column, row by row, and where its paragraphs end."""
 
+import math
 import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from seetell.core.geometry import Transform
 from seetell.core.order import in_rows, upright
 from seetell.core.text import Line
 
@@ -35,9 +37,14 @@ class Row:
 class Flow:
     def __init__(self, lines: Sequence[Line]) -> None:
         self.rows: list[Row] = []
+        self.pieces: dict[int, list[Line]] = {}  # by each line's id; the rows hold these
         if not lines:
             return
         level = upright([line.polygon for line in lines])
+        starts = [piece.polygon[0] for line in lines for piece in _pieces(line) if len(piece.words) >= PROSE]
+        margins = np.sort(level(np.reshape(starts, (-1, 2)))[:, 0])
+        self.pieces = {id(line): _pieces(line, _at_margin(line, level, margins)) for line in lines}
+        lines = [piece for pieces in self.pieces.values() for piece in pieces]
         corners = level([line.polygon for line in lines])
         boxes = np.concatenate([corners.min(1), corners.max(1)], 1)
         sizes = np.array([len(line.words) for line in lines])
@@ -79,12 +86,29 @@ class Flow:
         return range(first, last + 1)
 
 
+def _at_margin(line: Line, level: Transform, margins: np.ndarray) -> list[int]:
+    """The words that start where many lines of prose do, and so open a column however loosely their line is set."""
+    lefts, reach = level([word.polygon[0] for word in line.words])[:, 0], 0.4 * math.dist(*line.polygon[::3])
+    counts = np.searchsorted(margins, lefts + reach) - np.searchsorted(margins, lefts - reach)
+    return np.flatnonzero(counts >= AROUND).tolist()
+
+
+def _pieces(line: Line, also: Sequence[int] = ()) -> list[Line]:
+    """A gutter only one em wide does not end a line, so cut lines at their unusually wide spaces."""
+    gaps = [math.dist(a.polygon[1], b.polygon[0]) for a, b in pairwise(line.words)]
+    if len(gaps) < PROSE:
+        return [line]
+    wide = max(0.6 * math.dist(line.polygon[0], line.polygon[3]), 1.5 * statistics.median(gaps))
+    cuts = [0, *(index for index, gap in enumerate(gaps, 1) if gap > wide or index in also), len(line.words)]
+    return [Line.of(list(line.words[start:end]), line.page) for start, end in pairwise(cuts)]
+
+
 def _columns(members: np.ndarray, boxes: np.ndarray, sizes: np.ndarray, height: float) -> Iterator[np.ndarray]:
     """Cut at gutters between columns of prose, and at the widest blank bands where those hide a gutter."""
     order, gaps = _gaps(members, boxes[:, 0::2])
-    for cut in np.flatnonzero(gaps > 0.6 * height) + 1:
+    for cut in np.flatnonzero(gaps > 0.25 * height) + 1:
         sides = order[:cut], order[cut:]
-        if all((sizes[side] >= PROSE).sum() >= max(2, 0.6 * len(side)) for side in sides):
+        if all(_is_prose(sizes[side]) for side in sides):
             for side in sides:
                 yield from _columns(side, boxes, sizes, height)
             return
@@ -96,6 +120,11 @@ def _columns(members: np.ndarray, boxes: np.ndarray, sizes: np.ndarray, height: 
             yield from parts
             return
     yield members
+
+
+def _is_prose(sizes: np.ndarray) -> bool:
+    long = sizes[sizes >= PROSE]
+    return len(long) >= 2 and long.sum() >= 0.65 * sizes.sum()
 
 
 def _gaps(members: np.ndarray, spans: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

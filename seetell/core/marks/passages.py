@@ -9,16 +9,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seetell.core.geometry import Point, Polygon
+from seetell.core.geometry import Point, Polygon, as_polygon, join
 from seetell.core.marks import Annotation, Kind, Mark
 from seetell.core.marks.flow import Flow
 from seetell.core.result import Region
-from seetell.core.text import Line
+from seetell.core.text import UNKNOWN, Line
 
 UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"  # scripts in which any character may end a passage
-TOKEN = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}—]+—*[\"'”’]*|—+")
+LOST_SPACE = r"(?<=[a-z][.!?,])(?:[A-Z]|l\b)"  # as in "home.I", or "home.l" where the reader took I for l
+LETTER = rf"[^\s{UNSPACED}{UNKNOWN}—]"
+TOKEN = re.compile(rf"{LETTER}(?:(?!{LOST_SPACE}){LETTER})*—*[\"'”’]*|—+|\S")
 SENTENCE_END = re.compile(r"[.!?][\"'”’)]*$")
 OVERSHOOT = 2.6  # characters
+STAR_REACH = 3.5  # line heights between a star and its paragraph
 SIDES = "|/\\[]{}"  # what a reader makes of a box's side
 WIDTHS = dict.fromkeys("ijlftrI.,;:'!|/-", 0.6) | dict.fromkeys("mwMW", 1.55)  # in usual letters
 
@@ -40,6 +43,7 @@ class Token(NamedTuple):
     start: int
     end: int
     row: int
+    printed: int  # the same for all pieces of one printed line
     share: float = 1.0  # that is marked
     confidence: float = 1.0
 
@@ -61,7 +65,8 @@ def passages(lines: Sequence[Line], strokes: Sequence[Stroke], annotations: Sequ
     if not strokes and not annotations:
         return []
     flow = Flow(lines)
-    tokens = tokens_of(flow)
+    tokens, lines = tokens_of(flow), [line for row in flow.rows for line in row.lines]
+    strokes = [moved for stroke in strokes for moved in _onto(flow.pieces[id(stroke.line)], stroke)]
     found: list[tuple[Kind, list[Token]]] = [
         (annotation.kind, _exact(tokens, annotation, lines)) for annotation in annotations
     ]
@@ -73,7 +78,7 @@ def passages(lines: Sequence[Line], strokes: Sequence[Stroke], annotations: Sequ
         found += [
             (kind, run) for run in runs if kind == "paragraph" or not any((id(t.line), t.start) in exact for t in run)
         ]
-    place = {id(line): index for index, line in enumerate(line for row in flow.rows for line in row.lines)}
+    place = {id(line): index for index, line in enumerate(lines)}
     ordered = sorted(
         ((kind, run) for kind, run in found if run), key=lambda pair: (place[id(pair[1][0].line)], pair[1][0].start)
     )
@@ -81,9 +86,19 @@ def passages(lines: Sequence[Line], strokes: Sequence[Stroke], annotations: Sequ
     return [mark_of(kind, run, page_text) for kind, run in ordered]
 
 
+def _onto(pieces: list[Line], stroke: Stroke) -> Iterator[Stroke]:
+    """The stroke, measured from each piece of its line that it is near."""
+    for piece in pieces:
+        start, end = along(stroke.line, piece.polygon)[:2, 0].tolist()
+        start *= piece is not pieces[0]
+        if stroke.start < end and start - STAR_REACH * _height(piece) < stroke.end:
+            yield stroke._replace(line=piece, start=stroke.start - start, end=stroke.end - start)
+
+
 def tokens_of(flow: Flow) -> list[Token]:
+    printed = {id(piece): key for key, pieces in flow.pieces.items() for piece in pieces}
     return [
-        Token(line, *found.span(), index)
+        Token(line, *found.span(), index, printed[id(line)])
         for index, row in enumerate(flow.rows)
         for line in row.lines
         for found in TOKEN.finditer(line.text)
@@ -92,12 +107,14 @@ def tokens_of(flow: Flow) -> list[Token]:
 
 def mark_of(kind: Kind | None, run: Sequence[Token], page_text: str) -> Mark:
     text, regions = "", []
-    for _, group in groupby(run, lambda token: id(token.line)):
-        first, *rest = group
-        line, end = first.line, (rest or [first])[-1].end
-        text = _joined(text, line.text[first.start : end], page_text)
-        polygon = [(round(x, 2), round(y, 2)) for x, y in line.part(first.start, end)[0]]
-        regions.append(Region.model_validate({"page": line.page, "polygon": polygon}))
+    for _, on_line in groupby(run, lambda token: (token.printed, token.row)):
+        parts = []
+        for _, group in groupby(on_line, lambda token: id(token.line)):
+            first, *rest = group
+            line, end = first.line, (rest or [first])[-1].end
+            text = _joined(text, line.text[first.start : end], page_text)
+            parts.append(line.part(first.start, end)[0])
+        regions.append(Region(page=line.page, polygon=as_polygon(np.round(join(parts[0], parts[-1]), 2))))
     confidence = sum(token.confidence for token in run) / len(run)
     return Mark(kind=kind, text=text, confidence=round(confidence, 3), regions=regions)
 
@@ -117,7 +134,7 @@ def _extent(token: Token) -> tuple[float, float]:
 
 def _parted(tokens: Iterable[Token], boxes: Iterable[Stroke]) -> Iterator[Token]:
     """A box's side fills the space between two words, so that they may be read as one. Part them again."""
-    sides = defaultdict(list)
+    sides: dict[int, list[float]] = defaultdict(list)
     for box in boxes:
         sides[id(box.line)] += box.start, box.end
     for token in tokens:
@@ -189,7 +206,9 @@ def _starred(flow: Flow, tokens: list[Token], stars: list[Stroke]) -> Iterator[l
     """The paragraphs before which a star stands. What the reader made of the star itself is left out."""
     text = [token for token in _covered(tokens, stars) if token.share < 0.5]
     rows = {row: list(group) for row, group in groupby(text, lambda token: token.row)}
-    for row, (first, *_) in rows.items():
+    for row, (first, *rest) in rows.items():
+        if first.text == UNKNOWN and rest and rest[0].text != UNKNOWN:
+            rows[row] = rest
         before = [star for star in stars if star.line is first.line and star.start + star.end < 2 * _extent(first)[1]]
         if before:
             sure = max(star.confidence for star in before)
@@ -201,7 +220,7 @@ def _exact(tokens: list[Token], annotation: Annotation, lines: Sequence[Line]) -
     strokes, middles = [], np.array([line.polygon for line in lines]).reshape(-1, 4, 2)
     for polygon in annotation.polygons:
         near = (middles.max(1) >= np.min(polygon, 0)).all(1) & (middles.min(1) <= np.max(polygon, 0)).all(1)
-        for line in (lines[index] for index in np.flatnonzero(near)):
+        for line in (lines[index] for index in np.flatnonzero(near).tolist()):
             (start, top), (end, bottom) = np.sort(along(line, polygon), 0)[[0, -1]].tolist()
             if top < 0 < bottom:
                 strokes.append(Stroke(annotation.kind, line, start, end))

@@ -6,6 +6,7 @@ import pytest
 from seetell.core.marks.passages import Stroke, passages
 from seetell.core.marks.quotes import Printed
 from seetell.core.marks.scores import scores
+from seetell.core.text import Line
 from tests.core.pages import typed
 
 PROSE = """\
@@ -82,6 +83,20 @@ def test_columns_are_read_one_after_the_other_and_a_mark_runs_from_one_into_the_
     )
     strokes = over(page, "Nobody spoke", "north road.", kind="box") + over(page, "in May, but", "the hills")
     assert texts(page, strokes) == ["north road.", "in May, but the hills", "Nobody spoke"]
+
+
+def test_columns_whose_lines_run_together_across_a_narrow_gutter_are_still_told_apart():
+    page = typed(
+        "We left the town at dawn,  the hills were still in\nand took the north road.   cloud as we came to them."
+    )
+    lines = [Line.of([*left.words, *right.words], 1) for left, right in (page.lines[:2], page.lines[2:])]
+    strokes = [Stroke("underline", lines[0], 420, 500), Stroke("underline", lines[1], 270, 320)]
+    assert [mark.text for mark in passages(lines, strokes)] == ["still in cloud"]
+
+
+def test_an_overshoot_is_dropped_even_where_the_reader_lost_the_space():
+    page = typed("It was my turn.I went.")
+    assert texts(page, over(page, "It was my turn.I")) == ["It was my turn."]
 
 
 def test_a_receipt_row_is_one_mark_and_two_rows_are_two():
