@@ -201,9 +201,10 @@ class Sight:
 def _without_punctuation(text: str, start: int, end: int, is_money: bool) -> tuple[int, int]:
     """Less the marks that belong to the sentence or the caption."""
     part = text[start:end]
-    before = re.match(r"(?:[\s:#=@*_;,]|\.{2,}|-{2,})*" if is_money else r"[\s:#=@*_;,.(\[]*(?:-\s)?", part)
+    before = re.match(r"(?:[\s:#=@*_;,]|\.{2,}|-{2,})*" if is_money else r"[\s:#=@*_;,.\[]*(?:-\s)?", part)
     kept = part[before.end() if before else 0 :]
-    kept = kept if ")" in text[start:] else kept.removeprefix("(")
+    if kept.startswith("(") and (")" not in text[start:] or not (is_money or re.search(r"\).*\w", kept))):
+        kept = kept[1:]  # but `(5.00)` is negative, and `(914) 555` has an area code
     start = end - len(kept)
     kept = kept.rstrip(" .,;:*#=_")
     return start, start + len(kept if is_money or "(" in kept else kept.rstrip(")]"))

@@ -113,3 +113,18 @@ def test_a_date_is_given_without_what_is_printed_against_it(pointer, printed):
     sight = pointer.see(pages_of(date=printed))
     tokens = [index for index, token in enumerate(sight.layout.tokens) if "2025" in token.text]
     assert sight.candidate("date", tokens).text == "06/21/2025"
+
+
+@pytest.mark.parametrize(
+    ("name", "printed", "given"),
+    [
+        ("vendor_phone", "(937) 555-0142", "(937) 555-0142"),
+        ("document_number", "(A-1042)", "A-1042"),
+        ("total", "(5.00)", "(5.00)"),
+        ("total", "(5.00", "5.00"),
+    ],
+)
+def test_brackets_stay_only_where_they_belong_to_the_value(pointer, name, printed, given):
+    sight = pointer.see(pages_of(head=[printed]))
+    tokens = [index for index, token in enumerate(sight.layout.tokens) if token.line == 0]
+    assert sight.candidate(name, tokens).text == given
