@@ -53,7 +53,7 @@ def drawn(rng: random.Random, document: Generated) -> Page:
     sheet = document.sheets[0]
     if document.type == "receipt" and rng.random() < 0.5:
         rows = sorted({(run.y, run.style.size) for run in sheet.runs})
-        pitch = np.median([(b[0] - a[0]) / a[1] for a, b in pairwise(rows)] or [1])
+        pitch = float(np.median([(b[0] - a[0]) / a[1] for a, b in pairwise(rows)] or [1]))
         squeeze = float(np.clip(rng.uniform(0.8, 1.0) / max(pitch, 0.1), 0.6, 1))
         sheet = Sheet(sheet.width, sheet.height * squeeze + 30, [run._replace(y=run.y * squeeze) for run in sheet.runs])
     lines = Generated([sheet], document.type).labelled().pages[0].lines
