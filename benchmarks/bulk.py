@@ -6,10 +6,8 @@ python benchmarks/bulk.py listing               the driver's time and memory on 
 
 import itertools
 import logging
-import multiprocessing
 import os
 import resource
-import sys
 import tempfile
 import threading
 import time
@@ -21,6 +19,7 @@ from typing import Annotated, Any
 from unittest.mock import patch
 
 import typer
+from measuring import SPAWN, apart, peak_megabytes
 
 import seetell
 from seetell.command import run
@@ -28,13 +27,6 @@ from seetell.core import storage
 from seetell.jobs import bulk, cluster
 
 app = typer.Typer(help=__doc__, add_completion=False)
-SPAWN = multiprocessing.get_context("spawn")
-
-
-def apart(function: Callable[..., Any], *arguments: Any) -> Any:
-    """In a new process, so that nothing is loaded or allocated beforehand."""
-    with ProcessPoolExecutor(1, SPAWN) as pool:
-        return pool.submit(function, *arguments).result()
 
 
 def timed(function: Callable[..., Any], *arguments: Any) -> float:
@@ -177,8 +169,7 @@ def drive(destination: str, count: int) -> tuple[float, float, int]:
         summary = bulk.run(["s3://invoices/"], destination)
         seconds = time.process_time() - start
     assert summary.listed == count
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return seconds, peak / 1e6, count - summary.unchanged
+    return seconds, peak_megabytes(resource.getrusage(resource.RUSAGE_SELF)), count - summary.unchanged
 
 
 if __name__ == "__main__":

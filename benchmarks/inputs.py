@@ -4,7 +4,7 @@ import io
 import random
 from collections.abc import Callable
 from decimal import Decimal
-from itertools import count, islice
+from itertools import count, cycle, islice
 
 from PIL import Image, ImageOps
 
@@ -16,7 +16,7 @@ from seetell.datasets.sheet import Sheet
 from seetell.datasets.typefaces import choose_face
 
 A4 = 595, 842  # pt
-DISTINCT = 10  # pages of a long scan, which then repeat
+DISTINCT = 10  # pages of a long file, which then repeat
 
 
 def receipt() -> bytes:
@@ -25,9 +25,11 @@ def receipt() -> bytes:
 
 
 def photo_12mp() -> bytes:
-    rng = random.Random("benchmark/photo")
-    picture = capture_sheet(rng, generate_receipt(rng).sheets[0], "photo")[0]
-    return _saved(_filling(picture, (3000, 4000), 90).convert("RGB"), "JPEG", quality=92)
+    return _photo((3000, 4000))
+
+
+def photo_108mp() -> bytes:
+    return _photo((9000, 12000))
 
 
 def sheet_600dpi() -> bytes:
@@ -38,7 +40,7 @@ def digital(pages: int) -> bytes:
     from reportlab.pdfgen.canvas import Canvas
 
     canvas = Canvas(file := io.BytesIO(), A4)
-    for sheet in _invoice_sheets(pages):
+    for sheet in islice(cycle(_invoice_sheets(min(pages, DISTINCT))), pages):
         scale = min(A4[0] / sheet.width, A4[1] / sheet.height)
         for x, y, text, _, style in sheet.runs:
             if text.strip():
@@ -74,8 +76,16 @@ def items(rows: int) -> bytes:
     return _saved(sheet.draw(), "PNG")
 
 
-SINGLE: dict[str, Callable[[], bytes]] = {make.__name__: make for make in (receipt, photo_12mp, sheet_600dpi)}
+SINGLE: dict[str, Callable[[], bytes]] = {
+    make.__name__: make for make in (receipt, photo_12mp, photo_108mp, sheet_600dpi)
+}
 SIZED: dict[str, Callable[[int], bytes]] = {make.__name__: make for make in (digital, scan, items)}
+
+
+def _photo(size: tuple[int, int]) -> bytes:
+    rng = random.Random("benchmark/photo")
+    picture = capture_sheet(rng, generate_receipt(rng).sheets[0], "photo")[0]
+    return _saved(_filling(picture, size, 90).convert("RGB"), "JPEG", quality=92)
 
 
 def _invoice_sheets(pages: int) -> list[Sheet]:

@@ -3,27 +3,23 @@
 import asyncio
 import itertools
 import os
-import socket
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import Annotated
 
 import aiohttp
 import psutil
 import typer
+from measuring import server
 
 from seetell import Extractor
 from seetell.command import run
 from seetell.core import storage
-from seetell.serve.options import KEY_VARIABLE, QUEUE_PER_REPLICA
+from seetell.serve.options import QUEUE_PER_REPLICA
 
-SEETELL = [sys.executable, "-m", "seetell"]
 Times = dict[int, list[float]]  # seconds, by status
 
 
@@ -40,18 +36,6 @@ def main(
     steady, whole = bulk_rates(files, max(1, round(rate * seconds / len(files))))
     print(f"bulk job: {steady:.2f} documents a second once under way, {whole:.2f} with its start-up")
     print(f"server / bulk job: {rate / steady:.0%} and {rate / whole:.0%}")
-
-
-@contextmanager
-def server(replicas: int) -> Iterator[tuple[psutil.Process, str]]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = [*SEETELL, "serve", f"--port={port}", f"--max-replicas={replicas}"]
-    with subprocess.Popen(command, env=os.environ | {KEY_VARIABLE: ""}) as process:
-        try:
-            yield psutil.Process(process.pid), f"http://127.0.0.1:{port}"
-        finally:
-            process.terminate()
 
 
 class Client:

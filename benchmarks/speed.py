@@ -9,6 +9,7 @@ RapidOCR and paddleocr both run PP-OCRv6 small, from the rapidocr wheel.
 
 import json
 import os
+import resource
 import shutil
 import subprocess
 import sys
@@ -21,7 +22,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from measuring import apart, cpu_name
+from measuring import apart, cpu_name, peak_megabytes
 from paddle_folder import paddle_folder
 
 from seetell.command import run
@@ -121,7 +122,8 @@ def clocked(load: Callable[[Path], Engine], models: Path, files: list[Path]) -> 
     lines += map(engine, files[1:])
     each = 1000 / (len(files) - 1)
     wall, cpu = (time.perf_counter() - warm) * each, (sum(os.times()[:4]) - used) * each
-    return {"first_s": round(warm - start, 2), "ms": round(wall, 1), "cpu_ms": round(cpu, 1)}, lines
+    peak = max(peak_megabytes(resource.getrusage(who)) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return {"first_s": round(warm - start, 2), "ms": round(wall, 1), "cpu_ms": round(cpu, 1), "peak_mb": peak}, lines
 
 
 def lines_read(receipts: list[Any], readings: list[Lines]) -> float:
@@ -154,17 +156,17 @@ def speed(
     os.environ.update(OMP_NUM_THREADS="1", OMP_THREAD_LIMIT="1", OPENBLAS_NUM_THREADS="1")
     if sys.platform == "linux":
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[-1:])
-    engines, present = {}, installed()
+    engines, readings, present = {}, {}, installed()
     with tempfile.TemporaryDirectory() as models:
         if present[paddleocr]:
-            paddle_folder(Path(models))
+            apart(paddle_folder, Path(models))  # a child's peak memory starts at its parent's
         for load in filter(present.get, present):
             print(f"Timing {load.__name__}", file=sys.stderr)
-            figures, readings = apart(clocked, load, Path(models), files)
+            figures, readings[load.__name__] = apart(clocked, load, Path(models), files)
             engines[load.__name__] = figures
             figures["ratio"] = round(figures["ms"] / engines["seetell_extract"]["ms"], 1)
-            if sroie and load is not seetell_extract:
-                figures["lines_read"] = lines_read([receipts[file] for file in files], readings)
+    for name in list(engines)[1:] if sroie else []:  # the first gives fields, not lines
+        engines[name]["lines_read"] = lines_read([receipts[file] for file in files], readings[name])
     absent = [load.__name__ for load in present if not present[load]]
     print(json.dumps({"cpu": cpu_name(), "images": count, "engines": engines, "not_installed": absent}, indent=2))
 
