@@ -15,6 +15,7 @@ from seetell.datasets.commerce.markets import Market
 from seetell.datasets.commerce.patterns import expand, load_patterns
 
 POOL = 100  # numbers of each form; a valid one can take a hundred tries, so they are kept
+INSTITUTIONS = 0.25  # their share of the firms
 DATA = Path(__file__).with_suffix(".toml")
 
 
@@ -80,6 +81,9 @@ def make_company(rng: random.Random, market: Market, trade: str = "services") ->
     """A business whose name suits the trade, which is one of `goods.TRADES`."""
     kind = load_patterns(DATA)["sign_of"].get(trade, trade)
     pattern = local_text(rng, market, "<company_form>").replace("KIND", f"<{kind}>").replace("NAME", "<proper>")
+    if kind == "firm" and rng.random() < INSTITUTIONS:
+        name = local_text(rng, market, "<institution>")
+        return _party(rng, market, name, name, local_text(rng, market, "<mailbox>"))
     name, form = local_text(rng, market, pattern), expand(rng, market.legal_form)
     legal_name = f"{form} {name}" if market.country == "ID" else f"{name} {form}"
     return _party(rng, market, name, legal_name, local_text(rng, market, "<mailbox>"))

@@ -93,6 +93,10 @@ class Deal:
 
     def _named(self, party: Party) -> Party:
         name = party.legal_name if self.chance(0.72) else party.name
+        if self.chance(0.08):
+            party = replace(
+                party, tax_id=self.rng.choice([party.tax_id, expand(self.rng, customs()["foreign_tax_id"])])
+            )
         if self.chance(0.12):
             address = [line.upper() for line in party.address] if self.chance(0.5) else party.address
             return replace(party, legal_name=name.upper(), address=address)

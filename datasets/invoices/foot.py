@@ -106,6 +106,8 @@ def footer(look: Look, needed: bool) -> Block:
     groups = [group for group in groups if group]
     rng.shuffle(groups)
     named = needed or deal.chance(0.6)
+    if groups and not needed and deal.chance(0.1):
+        return stack([line, *(look.strip([pair for pair in group if pair.caption], width) for group in groups[:2])])
     if groups and deal.chance(0.3 if deal.language in ("en", "fr") else 0.6):
         columns = [[look.glued(pair) for pair in group] for group in groups]
         if named:
@@ -118,6 +120,8 @@ def footer(look: Look, needed: bool) -> Block:
     lines += [look.inline(group, width, align, look.small) for group in groups]
     if deal.extra(0.35):
         lines.append(look.text(deal.say("sentence.legal"), width, look.small, align))
+    if deal.extra(0.1):
+        lines.append(look.text([*deal.say("sentence.made_by"), " ", deal.pattern("software")], width, look.small))
     return stack([line, *lines], align=align, width=width)
 
 

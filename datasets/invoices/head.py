@@ -60,7 +60,7 @@ def _side_pairs(look: Look) -> list[Pair]:
         ("other_number", "code", 0.55), ("other_number", "code", 0.2), ("other_person", "person", 0.18),
         ("other_date", "other_date", 0.9 if deal.language in ("de", "pl", "cs") else 0.3), ("period", "period", 0.12),
         ("valid_until", "due_date", 0.9 * (deal.kind in ("quote", "proforma", "order"))),
-        ("original", "code", 0.8 * (deal.kind == "credit_note")),
+        ("original", "code", 0.8 if deal.kind == "credit_note" else 0.03),
     ]  # fmt: skip
     pairs = []
     for key, name, share in chances:
@@ -145,6 +145,8 @@ class Head:
     def _title(self, width: float, align: Align) -> Block:
         look, deal = self.look, self.deal
         title: Text = [deal.title.upper() if deal.chance(0.25 if self.heading else 0.5) else deal.title]
+        if not self.heading and deal.chance(0.03):
+            title = [" ".join(deal.title.upper())]
         words = deal.say(f"heading.{self.heading}", title=title) if self.heading else title
         if not self.heading and not self.bare and deal.chance(0.05):
             return Block()
@@ -172,14 +174,16 @@ class Head:
             case "vendor" | "from":
                 return people.vendor(width, align, name == "from", deal.chance(0.15 if "logo" in parts else 0.75))
             case "customer":
-                captioned = "from" in parts or deal.chance(0.12 if self.family == "letter_heads" else 0.88)
+                captioned = "from" in parts or deal.chance(0.12 if self.family == "letter_heads" else 0.84)
                 return people.customer(
                     width, "left" if deal.chance(0.7) else align, captioned and "sender" not in parts
                 )
             case "ship":
                 return people.ship_to(width, "left")
+            case "for":
+                return people.purpose(width)
             case "sender":
-                return parties.sender(look, width)
+                return parties.sender(look, width, alone=not parts & {"vendor", "logo"})
             case "bank":
                 return parties.bank(look, width)
             case "title":

@@ -6,6 +6,7 @@ import numpy as np
 from PIL import Image
 
 from seetell.datasets.commerce import Party, expand, make_company
+from seetell.datasets.commerce.parties import local_text
 from seetell.datasets.invoices.blocks import BOXED, Align, Block, Dress, Text, picture, spread, stack, text
 from seetell.datasets.invoices.look import Look, Pair
 from seetell.datasets.sheet import Tag
@@ -25,7 +26,7 @@ def logo(look: Look, width: float, align: Align, named: bool = False) -> Block:
     side = rng.uniform(50, 110)
     emblem = tiles(look, rng.randint(2, 5), side)
     if not named and deal.chance(0.45):
-        return emblem
+        return emblem if deal.chance(0.9) else look.text([deal.pattern("lettering")], width, look.large(1, 2), align)
     name = deal.vendor.legal_name if deal.chance(0.5) else deal.vendor.name
     style = replace(look.large(1.3, 2.6), grey=rng.choice([0, 0, 50, 100]))
     if deal.chance(0.4):
@@ -37,6 +38,8 @@ def logo(look: Look, width: float, align: Align, named: bool = False) -> Block:
     if deal.extra(0.25):
         lines.append(look.text(deal.say("heading.slogan"), room, look.small, align))
     words = stack(lines, align=align)
+    if len(lines) > 1 and (span := lines[0].width + 2 * look.size + lines[1].width) < room and deal.chance(0.3):
+        words = spread(lines, span)
     return spread([emblem, words], side + 15 + words.width) if marked else words
 
 
@@ -64,7 +67,7 @@ def registrations(look: Look, share: float = 1) -> list[Pair]:
     deal = look.deal
     pairs = [tax_id(look, "vendor")] if deal.chance((0.25 if deal.market.country == "US" else 0.8) * share) else []
     if deal.extra((0.2 if deal.language == "en" else 0.5) * share):
-        pairs.insert(look.rng.randint(0, 1), look.aside("caption.registration", [deal.pattern("account")]))
+        pairs.insert(look.rng.randint(0, 1), look.aside("caption.registration", [deal.pattern("registration")]))
     return pairs
 
 
@@ -73,6 +76,8 @@ def account(look: Look) -> list[Pair]:
     pairs = [look.aside("caption.bank", [deal.pattern("bank")])] if deal.chance(0.65) else []
     if pairs and deal.chance(0.3):
         pairs[0] = pairs[0]._replace(caption=[])
+    if pairs and deal.extra(0.12):
+        pairs.append(Pair([], [", ".join(make_company(look.rng, deal.market).address)]))  # the bank's own
     if deal.extra(0.3):
         pairs.insert(look.rng.randint(0, 1), look.aside("caption.holder", deal.value("vendor_name")))
     if not deal.iban or deal.chance(0.5 if deal.market.country in ("GB", "CZ", "SE") else 0.1):
@@ -95,11 +100,11 @@ def bank(look: Look, width: float, align: Align = "left") -> Block:
     return stack([look.text(heading, width, look.bold), body])
 
 
-def sender(look: Look, width: float, align: Align = "left") -> Block:
-    """The tiny line over a window envelope's address."""
-    deal, mark = look.deal, look.rng.choice([" · ", " - ", " | ", ", ", " • "])
+def sender(look: Look, width: float, alone: bool) -> Block:
+    """The line over a window envelope's address. It is tiny, unless it `alone` names the vendor."""
+    deal, mark = look.deal, look.rng.choice([" · ", " - ", " | ", ", ", ", ", " • "])
     address: Text = [(mark.join(deal.vendor.address[:3]), Tag("vendor_address"))]
-    style = replace(look.small, size=look.rng.uniform(12, 15))
+    style = look.body if alone and deal.chance(0.6) else replace(look.small, size=look.rng.uniform(12, 15))
     line = text([*deal.value("vendor_name"), mark, *address], style, width)
     if deal.chance(0.6):
         line.fills.append(((0, line.height, line.width, line.height + 1), 60))
@@ -113,12 +118,16 @@ def _address(look: Look, party: Party, name: str | None) -> list[Text]:
     return look.deal.address(party, name)
 
 
+def _is_tax_id(pair: Pair) -> bool:
+    return any(not isinstance(piece, str) and piece[1] and piece[1].name.endswith("tax_id") for piece in pair.value)
+
+
 class Parties:
     """The address blocks of one document, which are dressed alike."""
 
     def __init__(self, look: Look) -> None:
         self.look, self.deal = look, look.deal
-        self.dress = look.rng.choices(["plain", "band", "frame", "rule", "beside", "form"], [60, 9, 10, 8, 7, 6])[0]
+        self.dress = look.rng.choices(["plain", "band", "frame", "rule", "beside", "form"], [58, 9, 10, 8, 7, 10])[0]
         self.name_style = look.rng.choice([look.body, look.body, look.bold, look.large(1, 1.25)])
         self.caption_style = look.rng.choice([look.bold, look.bold, look.label, look.small, look.large(1, 1.3)])
 
@@ -148,8 +157,13 @@ class Parties:
         key = "caption.name" if caption else "caption.customer_name"
         pairs = [look.pair(f"{side}_name", key=key), look.pair(f"{side}_address", address[0], "caption.address")]
         pairs += [Pair([], line) for line in address[1:]]
-        pairs = [*details, *pairs] if deal.chance(0.2) else [*pairs, *details]
-        body = look.listed(pairs, width) if deal.chance(0.4) else look.columns(pairs, width, ("left", "left"))
+        if headed := deal.chance(0.3):  # the address and the contacts have headings on lines of their own
+            pairs[1:2] = [Pair([], pairs[1].caption), Pair([], address[0])]
+            pairs += [Pair([], look.caption("heading.contact"))] * bool(details)
+        first = [pair for pair in details if _is_tax_id(pair)] if deal.chance(0.35) else []
+        pairs = [*first, *pairs, *(pair for pair in details if pair not in first)]
+        listed = headed or deal.chance(0.4)
+        body = look.listed(pairs, width) if listed else look.columns(pairs, width, ("left", "left"))
         return stack([look.text(caption, width, self.caption_style), body])
 
     def vendor(self, width: float, align: Align, captioned: bool = False, large: bool = False) -> Block:
@@ -175,9 +189,11 @@ class Parties:
         look, deal = self.look, self.deal
         party, details = deal.customer, []
         if not deal.private and deal.chance(
-            (0.08 if deal.market.country == "US" else 0.45) * (1 if captioned else 0.3)
+            (0.08 if deal.market.country == "US" else 0.55) * (1 if captioned else 0.3)
         ):
-            details.append(tax_id(look, "customer"))
+            details.append(tax_id(look, "customer", apart=deal.chance(0.15)))
+            if deal.extra(0.25):
+                details.insert(0, look.aside("caption.registration", [deal.pattern("registration")]))
         for key, value in ("phone", party.phone), ("email", party.email), ("other_number", deal.pattern("code")):
             if captioned and deal.extra(0.2):
                 pair = look.aside(f"caption.{key}", [value])
@@ -193,7 +209,11 @@ class Parties:
             person = deal.value("person")
             contact = look.rng.choice([person, person, [deal.pick("caption.attention"), " ", *person],
                                        deal.say("caption.department")])  # fmt: skip
-            lines.insert(0 if deal.chance(0.25) else 1, contact)
+            lines.insert(0 if deal.chance(0.4) else 1, contact)
+            if lines[0] is person and deal.chance(0.35):
+                lines.insert(0, [deal.pick("caption.honorific")])
+        if deal.private and deal.extra(0.06):
+            lines.append([local_text(look.rng, deal.market, "<job>")[:30]])
         if deal.chance(0.95):
             lines += _address(look, party, "customer_address")
         return self._block(caption, lines, details, width, align)
@@ -205,9 +225,16 @@ class Parties:
         lines = [deal.rng.choice(names), *_address(self.look, party, None)]
         return self._block(self.look.caption("caption.ship_to"), lines, [], width, align)
 
+    def purpose(self, width: float) -> Block:
+        """What the bill is for, dressed like a party."""
+        lines: list[Text] = [[self.deal.sale.items[0].description]]
+        return self._block(self.look.caption("caption.purpose"), lines, [], width, "left")
+
     def remit_to(self, width: float) -> Block:
         deal = self.deal
         own = deal.chance(0.5)
         party = deal.vendor if own else make_company(deal.rng, deal.market)
-        lines = [deal.value("vendor_name"), *_address(self.look, party, "vendor_address" if own else None)]
+        office: Text = [deal.vendor.name.split()[0], " ", *deal.say("caption.department")]
+        name = deal.value("vendor_name") if own or deal.chance(0.6) else office
+        lines = [name, *_address(self.look, party, "vendor_address" if own else None)]
         return self._block(self.look.caption("caption.remit_to"), lines, [], width, "left")

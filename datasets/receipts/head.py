@@ -32,6 +32,40 @@ def address_block(till: Till) -> str:
     return till.tag("\n".join(lines), "vendor_address")
 
 
+def _broken(till: Till, name: str) -> str:
+    """Large print, or a narrow field in the till's settings, breaks a name at any space."""
+    words = name.split(" ")
+    if len(words) < 2 or not till.chance(0.035 * len(words)):
+        return name
+    at = till.rng.randrange(1, len(words))
+    return " ".join(words[:at]) + "\n" + " ".join(words[at:])
+
+
+def _print_name(till: Till, align: Align) -> bool:
+    """The sign, the company, or both. Returns whether the company's number is still to be printed."""
+    legal, logo = till.usually("legal_name"), till.chance(0.27)
+    both = legal and (logo or till.usually("sign"))
+    if both and till.market.country == "MY":
+        # Here a shop goes by its registered company, which need not share the name over its door.
+        till.name_tagged = False
+    if logo or both:
+        sign = till.say("<name>" if till.name_tagged else "<brand>" if logo else "<brand>|<outlet>")
+        if logo:
+            _logo(till, sign)
+        else:
+            till.show(sign, align, till.roll.emphasis() if till.chance(0.6) else None)
+        if till.chance(0.25):
+            till.tell("<slogan>|<slogan>|<outlet>", "centre")
+    registration = till.usually("registration")
+    if both or not logo or till.chance(0.25):
+        name = till.tag(_broken(till, till.vendor.legal_name if legal else till.vendor.name), "vendor_name")
+        line = till.say("{||||||<owner>}<name>" if both else "<name>" if legal else "<name_line>", name=name)
+        if registration and till.chance(0.3):
+            line, registration = line + till.say("<after_name>"), False
+        till.show(line, align, till.roll.emphasis() if not both and till.chance(0.4) else None)
+    return registration
+
+
 def print_vendor(till: Till) -> None:
     rng, roll = till.rng, till.roll
     align: Align = "centre" if till.chance(0.88) else "left"
@@ -40,28 +74,8 @@ def print_vendor(till: Till) -> None:
         roll.divide()
     if till.chance(0.12):
         roll.picture("emblem")
-    legal, logo = till.usually("legal_name"), till.chance(0.27)
-    both = legal and (logo or till.chance(0.15))
-    if both and till.market.country == "MY":
-        # Here a shop goes by its registered company, which need not share the name over its door.
-        till.name_tagged = False
-    if logo or both:
-        other = not till.name_tagged and till.chance(0.5)
-        sign = make_company(rng, till.market, till.purchase.trade).name if other else till.say("<name>")
-        if logo:
-            _logo(till, sign)
-        else:
-            till.show("!" + sign)
-        if till.chance(0.3):
-            till.tell("<slogan>", "centre")
-    registration = till.usually("registration")
-    if both or not logo or till.chance(0.25):
-        name = till.say("{||||||<owner>}<legal_name>" if both else "<legal_name>" if legal else "<name_line>")
-        if registration and till.chance(0.3):
-            name, registration = name + till.say("{ | |}(<company_number>)"), False
-        till.show(name, align, roll.emphasis() if not both and till.chance(0.4) else None)
-
-    before = ["<registration>"] * registration + ["<branch>"] * till.chance(0.17) + ["<slogan>"] * till.chance(0.06)
+    before = ["<registration>"] * _print_name(till, align) + ["<branch>|<branch>|<outlet>"] * till.chance(0.17)
+    before += ["<slogan>"] * till.chance(0.06) + ["<web>|<stamp>|<phone_line>"] * till.chance(0.04)
     after = ["<phone_line>"] * till.chance(0.78) + ["<web>|<web>|<email>|Email~<email>"] * till.chance(0.17)
     if till.usually("tax_id"):
         rng.choice([before, after, after, after]).append("<tax_id_line>")
@@ -69,7 +83,7 @@ def print_vendor(till: Till) -> None:
         after.append(before.pop(0))
     if till.chance(0.25):
         rng.shuffle(after)
-    after += ["<after_address>"] * till.chance(0.16)
+    after += ["<after_address>|<after_address>|<outlet>"] * till.chance(0.2)
     address = address_block(till) if till.chance(0.93) else ""
     if address and "<phone_line>" in after and till.chance(0.05):
         after.remove("<phone_line>")

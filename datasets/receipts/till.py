@@ -12,6 +12,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from decimal import Decimal
+from functools import cache
 from pathlib import Path
 
 from seetell.datasets.commerce import choose_formatter, expand, invent_word, load_patterns, make_company
@@ -65,6 +66,12 @@ class Till:
         tax_name = expand(rng, self.market.tax_name)
         number = expand(rng, self._pattern("serial"), lambda form: moment.strftime("%" + "%".join(form)))
 
+        @cache
+        def brand() -> str:
+            """The name over the door, which may not be the company's."""
+            other = not self.name_tagged and self.chance(0.5)
+            return make_company(rng, self.market, self.purchase.trade).name if other else vendor.name
+
         def near(days: int) -> str:
             return self.hold(self.format.date(moment + dt.timedelta(days), None))
 
@@ -81,6 +88,7 @@ class Till:
             "clock": lambda: clock(-rng.randint(3, 200)),
             "number": lambda: self.tag(number, "document_number"),
             "name": lambda: self.tag(vendor.name, "vendor_name" if self.name_tagged else None),
+            "brand": brand,
             "legal_name": lambda: self.tag(vendor.legal_name, "vendor_name"),
             "phone": lambda: self.tag(vendor.phone, "vendor_phone"),
             "other_phone": lambda: expand(rng, self.market.phone),

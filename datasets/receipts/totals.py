@@ -149,6 +149,32 @@ def _categories(ladder: Ladder) -> list[Rung]:
     return [ladder.rung(phrase, sum((item.amount for item in part), ZERO)) for phrase, part in parts if part]
 
 
+def _by_rate(ladder: Ladder) -> list[Rung]:
+    """A sum for the goods of each rate. None of them is the subtotal, since each leaves the others out."""
+    till, lines = ladder.till, ladder.till.sale.taxes
+    form, grossed, rungs = till.say("<rated_net>", rate="<rate>"), till.chance(0.4), []
+    alone = sum(bool(line.rate) for line in lines) == 1
+    for row, line in sorted(enumerate(lines), key=lambda pair: pair[1].rate, reverse=till.chance(0.7)):
+        rate = till.hold(till.format.rate(line.rate, "tax.rate", row))
+        words = form if line.rate else till.say("<exempt>|<rated_net>", rate="<rate>")
+        rungs.append(Rung(till.caption(words.replace("<rate>", rate), "tax.base"), line.base, "tax.base", row))
+        if line.rate:
+            name, plain = "tax" if alone else "tax.amount", till.hold(till.format.rate(line.rate))
+            caption = till.say("<tax>" if "<rate>" in form else "<tax_rated>", rate=rate, base=till.money(line.base))
+            rungs.append(Rung(till.caption(caption, name), line.amount, name, None if alone else row))
+            rungs += [Rung(till.say("<rated_gross>", rate=plain), line.base + line.amount)] * grossed
+    return rungs
+
+
+def _counted(ladder: Ladder, rung: Rung) -> Rung:
+    till = ladder.till
+    return rung._replace(caption=till.say("<counted_sum>", sum=rung.caption, units=str(_units(till))))
+
+
+def _units(till: Till) -> int:
+    return sum(1 if item.measured else abs(int(item.quantity)) for item in till.sale.items)
+
+
 def _misprint(till: Till, total: Decimal) -> Decimal:
     return total + make_price(till.rng, till.market, till.rng.uniform(0.05, 9)) if till.chance(MISPRINTED) else total
 
@@ -161,14 +187,17 @@ def sums(ladder: Ladder, tabled: bool) -> tuple[list[Rung], list[Rung]]:
     rungs = _categories(ladder) if till.food and till.chance(0.05) else []
     notes: list[Rung] = []
     gross = "<c_total>"
-    if not sale.tax_included:
+    if len({line.base for line in sale.taxes}) > 1 and sale.tax and till.usually("sums_by_rate"):
+        rungs += _charges(ladder, False) + _by_rate(ladder)
+    elif not sale.tax_included:
         rungs += _charges(ladder, till.chance(0.88 if taxed or extras else 0.4))
-        if sale.tax and rungs and rungs[0].name == "subtotal" and till.chance(0.05):
-            # The plain word for a total stands over the sum before tax, so the final one needs a stronger word.
+        if sale.tax and rungs and rungs[0].name == "subtotal" and till.usually("total_first"):
             rungs[0], gross = ladder.rung("<t_sum>", sale.items_total, "subtotal"), "<rounded>|<due>"
         if taxed and till.chance(0.04):
             rungs.append(ladder.rung("<taxable>", sale.taxes[0].base))
         rungs += _tax_rungs(ladder, "tax") * taxed
+        if till.food and till.chance(0.02):
+            rungs += _categories(ladder)
     elif taxed and till.usually("net_first"):
         rungs += [*_charges(ladder, False), ladder.rung("<net>", sale.net, "subtotal")]
         rungs += _tax_rungs(ladder, "tax") * till.chance(0.9)
@@ -192,17 +221,22 @@ def sums(ladder: Ladder, tabled: bool) -> tuple[list[Rung], list[Rung]]:
         if till.chance(0.6):
             rungs.append(ladder.rung("<before_tip>", sale.total - sale.rounding - sale.tip))
         rungs.append(ladder.rung("<c_tip>", sale.tip, "tip"))
-    if sale.rounding or (till.market.cash_step > Decimal("0.01") and till.usually("zero_rounding")):
+    late = bool(sale.rounding) and till.usually("late_rounding")
+    if late:
+        notes.insert(0, ladder.rung("<c_rounding>", sale.rounding, "rounding"))
+    elif sale.rounding or (till.market.cash_step > Decimal("0.01") and till.usually("zero_rounding")):
         if till.chance(0.65):
             rungs.append(ladder.rung(gross, sale.total - sale.rounding))
             final = "<rounded>|<rounded>|<c_total>"
         rungs.append(ladder.rung("<c_rounding>", sale.rounding, "rounding"))
     if till.purchase.refund and till.chance(0.5):
         final = "<refund_total>"
-    total = _misprint(till, sale.total)
+    total = _misprint(till, sale.total - sale.rounding * late)
     rungs.append(ladder.rung(final, total, "total"))
     if till.chance(0.1):
         rungs.append(ladder.rung("<due>|<due>|<rounded>" if "due" not in final else "<c_total>", total, "total"))
+    if rungs[0].name in ("subtotal", "total") and till.usually("counted_sum"):
+        rungs[0] = _counted(ladder, rungs[0])
     return rungs, notes
 
 
@@ -237,8 +271,7 @@ def tenders(ladder: Ladder, method: str) -> list[Rung]:
 
 
 def count_line(till: Till) -> str:
-    units = sum(1 if item.measured else abs(int(item.quantity)) for item in till.sale.items)
-    return till.say("<count>", units=str(units), lines=str(len(till.sale.items)))
+    return till.say("<count>", units=str(_units(till)), lines=str(len(till.sale.items)))
 
 
 def print_tax_table(till: Till) -> None:
