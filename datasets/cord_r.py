@@ -23,7 +23,7 @@ AMOUNTS = {
 }  # fmt: skip
 COUNTS = {"total.menutype_cnt", "total.menuqty_cnt"}
 KNOWN = frozenset([*COLUMNS.values(), *AMOUNTS.values()])
-LAST_NUMBER = re.compile(r"(?:Rp\.?)?-?\d[\d.,]*(?=\W*$)")
+LAST_NUMBER = re.compile(r"(?:Rp\.?)?-?\d(?:[\d.,]|[-: ](?=\d{3}(?!\d|[.,]\d)))*(?=\W*$)")  # a point may be misread
 
 
 def load_cord_r(file: Path) -> list[LabelledDocument]:

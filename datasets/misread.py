@@ -10,6 +10,7 @@ from seetell.core.geometry import Transform, cut, join
 from seetell.core.order import in_rows
 from seetell.core.text import Line, Word
 from seetell.datasets.labels import LabelledDocument, Span
+from seetell.datasets.strays import with_strays
 
 ALIKE = [
     "0OD8Q",
@@ -31,11 +32,16 @@ ALIKE = [
     ":;.",
 ]
 SLIPS = {char: group.replace(char, "") for group in reversed(ALIKE) for char in group}
+SLIPS |= {".": ",,,,:-", ",": ".....;", "/": "17l", "%": "X8&"}
+STRAYS = 0.3  # the share of photos that have any
+SKEWED = 0.06  # the share of photos in which a row's ends may lie as far apart as two rows do
 Owned = tuple[Word, list[int]]  # a word, and for each character the index of its label or -1
 
 
 def misread(rng: random.Random, document: LabelledDocument, rate: float, photo: bool) -> LabelledDocument:
     """`rate` is the share of words that go wrong in some way."""
+    if photo and rng.random() < STRAYS:
+        document = with_strays(rng, document)
     owners = [[[-1] * len(line.text) for line in page.lines] for page in document.pages]
     for number, label in enumerate(document.labels):
         for span in label.spans:
@@ -55,6 +61,8 @@ def misread(rng: random.Random, document: LabelledDocument, rate: float, photo: 
                     and rng.random() < 0.4
                 ):
                     kept[-1] += words
+                elif photo and len(words) > 1 and rng.random() < 0.02 + rate / 4:
+                    kept += _parted(rng, words)
                 else:
                     kept.append(words)
         lines = [[word for word, _ in words] for words in kept]
@@ -129,15 +137,27 @@ def _slipped(rng: random.Random, line: Line, owned: list[int], rate: float) -> l
     return words
 
 
+def _parted(rng: random.Random, words: list[Owned]) -> list[list[Owned]]:
+    """A line that was found as two. Where they overlap, the second starts with the first one's last character."""
+    at = rng.randrange(1, len(words))
+    last = words[at - 1][0]
+    echo = (Word(last.text[-1], 1.0, cut(last.polygon, 1 - 0.5 / len(last.text), 1)), [-1])
+    return [words[:at], [echo] * (rng.random() < 0.25) + words[at:]]
+
+
 def _add_spans(spans: dict[int, list[Span]], page: int, line: int, words: list[Owned]) -> None:
-    printed, offset = list[tuple[int, int]](), 0
+    runs, offset = list[list[int]](), 0  # owner, start, end
     for _, owners in words:
-        printed += enumerate(owners, offset)
-        offset += len(owners) + 1
-    for owner, group in groupby(printed, lambda pair: pair[1]):
+        for owner, run in groupby(owners):
+            start, offset = offset, offset + len(list(run))
+            if runs and runs[-1][0] == owner:
+                runs[-1][2] = offset
+            else:
+                runs.append([owner, start, offset])
+        offset += 1
+    for owner, start, end in runs:
         if owner >= 0:
-            offsets = [offset for offset, _ in group]
-            spans.setdefault(owner, []).append(Span(page, line, offsets[0], offsets[-1] + 1))
+            spans.setdefault(owner, []).append(Span(page, line, start, end))
 
 
 def _bent(rng: random.Random, lines: list[list[Word]]) -> list[list[Word]]:
@@ -148,7 +168,8 @@ def _bent(rng: random.Random, lines: list[list[Word]]) -> list[list[Word]]:
     height = float(np.median(corners[:, 3, 1] - corners[:, 0, 1]))
     x, y = ((corners.mean(1) - low) / size - 0.5).T
     owner = np.repeat(np.arange(len(lines)), [len(line) for line in lines])
-    drift = x * (rng.gauss(0, 0.22) + rng.gauss(0, 0.2) * np.sin(y * rng.uniform(2, 12) + rng.uniform(0, 6)))
+    tilt = rng.gauss(0, 0.8 if rng.random() < SKEWED else 0.22)
+    drift = x * (tilt + rng.gauss(0, 0.2) * np.sin(y * rng.uniform(2, 12) + rng.uniform(0, 6)))
     corners[..., 1] += (height * (drift + noise.normal(0, 0.05, len(lines))[owner]))[:, None]
     corners[..., 1] += (height * noise.normal(0, 0.035, len(lines))[owner])[:, None] * [-1, -1, 1, 1]
     corners[..., 0] += (size[0] * y * (rng.gauss(0, 0.08) * x + rng.gauss(0, 0.04)))[:, None]
