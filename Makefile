@@ -6,13 +6,13 @@ APT := $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive
 # Modules are compiled as they are first used, which is far quicker than compiling all of torch.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-jobs test-others lint fonts browser
+.PHONY: demo test test-jobs test-others lint fonts tools
 
 demo: .venv/.base
 	$(BIN)/seetell extract examples/files
 
 # The jobs' tests mostly wait for Ray, so the others run beside them.
-test: .venv/.all browser
+test: .venv/.all tools
 	@$(MAKE) --no-print-directory --jobs 2 --keep-going --output-sync test-jobs test-others
 
 test-jobs:
@@ -30,10 +30,11 @@ lint: .venv/.all
 fonts:
 	$(APT) update && $(APT) install -y --no-install-recommends $$(cat datasets/debian-packages.txt)
 
-# The review page's tests drive Chromium, and paddleocr's OpenCV needs libGL.
-browser:
-	@if command -v apt-get >/dev/null && ! dpkg -s chromium libgl1 libglib2.0-0 >/dev/null 2>&1; then \
-		$(APT) update && $(APT) install -y --no-install-recommends chromium libgl1 libglib2.0-0 >/dev/null; fi
+# The review page's tests drive Chromium, paddleocr's OpenCV needs libGL, and strace shows where anything is sent.
+TOOLS := chromium libgl1 libglib2.0-0 strace
+tools:
+	@if command -v apt-get >/dev/null && ! dpkg -s $(TOOLS) >/dev/null 2>&1; then \
+		$(APT) update && $(APT) install -y --no-install-recommends $(TOOLS) >/dev/null; fi
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
