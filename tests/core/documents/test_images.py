@@ -8,6 +8,7 @@ from PIL import Image, ImageDraw, ImageOps, TiffImagePlugin
 
 from seetell.core.documents import load_pages, page
 from seetell.core.errors import DocumentError
+from tests.core.documents.heic import heic
 
 
 def sheet():
@@ -113,6 +114,15 @@ def test_a_108_megapixel_photo_loads_at_half_size():
 )
 def test_a_refusal_names_its_cause(data, code):
     assert refusal(data).code == code
+
+
+@pytest.mark.parametrize("quarter_turns", range(4))
+def test_a_heic_photo_is_joined_from_its_tiles_and_turned_as_a_viewer_shows_it(quarter_turns):
+    stored = sheet().crop((0, 0, 90, 60))  # the last tiles overhang
+    (found,) = load_pages(heic(stored, quarter_turns))
+    wanted = stored.rotate(90 * quarter_turns, expand=True)
+    assert (found.width, found.height) == wanted.size and shows(found.image(), wanted)
+    assert refusal(heic(stored)[:-2000]).code == "damaged"
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
