@@ -3,18 +3,9 @@
 import random
 
 from seetell.datasets import wording
-from seetell.datasets.render import Style
+from seetell.datasets.render import Style, wrap
 from seetell.datasets.sheet import Generated, Sheet
 from seetell.datasets.typefaces import choose_face, choose_printer_face
-
-
-def wrap(text: str, style: Style, width: float) -> list[str]:
-    lines = [""]
-    for word in text.split():
-        if lines[-1] and style.width(f"{lines[-1]} {word}") > width:
-            lines.append("")
-        lines[-1] = f"{lines[-1]} {word}".strip()
-    return lines
 
 
 def generate_prose(rng: random.Random, words: list[str]) -> Generated:

@@ -28,6 +28,15 @@ class Style:
         return self.edges(text)[-1]
 
 
+def wrap(text: str, style: Style, width: float) -> list[str]:
+    lines = [""]
+    for word in text.split():
+        if lines[-1] and style.width(f"{lines[-1]} {word}") > width:
+            lines.append("")
+        lines[-1] = f"{lines[-1]} {word}".strip()
+    return lines
+
+
 def draw_ink(text: str, face: Face, tracking: float = 0.0) -> np.ndarray:
     """Ink from 0 to 255, [CANVAS, OVERHANG + width + OVERHANG], with a line box of LINE px centred in it."""
     edges = Style(face, tracking=tracking).edges(text)

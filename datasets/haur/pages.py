@@ -19,8 +19,7 @@ from seetell.core.text import Line, Word
 from seetell.datasets import wear
 from seetell.datasets.haur.novels import Paragraph, Split
 from seetell.datasets.haur.strokes import Pen
-from seetell.datasets.prose import wrap
-from seetell.datasets.render import Style
+from seetell.datasets.render import Style, wrap
 from seetell.datasets.sheet import Sheet
 from seetell.datasets.typefaces import Face, choose_face, families
 

@@ -9,8 +9,7 @@ from typing import Literal
 
 from seetell.core.errors import UsageError
 from seetell.core.geometry import Box, rectangle
-from seetell.datasets.prose import wrap
-from seetell.datasets.render import Style
+from seetell.datasets.render import Style, wrap
 from seetell.datasets.sheet import Sheet
 from seetell.datasets.tables.content import Column, Words
 from seetell.datasets.tables.table import Cell, Table
