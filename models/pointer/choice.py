@@ -1,21 +1,26 @@
 """Choosing among printed candidates. Arithmetic weighs in, but never alters a value."""
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import combinations, product
 
 import numpy as np
+from rapidfuzz.distance import Levenshtein
 
-from seetell.core.arithmetic import Item, Sums, Tax, items_add_up, verdicts
+from seetell.core.arithmetic import Item, Sums, Tax, change_matches, items_add_up, totals_add_up, verdicts
 from seetell.core.result import AMOUNT_FIELDS, FIELDS, ITEM_COLUMNS, TAX_COLUMNS
 from seetell.core.values.amounts import parse_amount, parse_rate
 from seetell.core.values.dates import read_date
 from seetell.models.pointer.classes import INDEX
-from seetell.models.pointer.grouping import MONEY, Candidate, Sight
+from seetell.models.pointer.grouping import MONEY, PROSE, Candidate, Sight
 
 HOLDS, FAILS = 1.3, -0.5  # what an identity adds to a choice's log odds
+INFERRED = 0.7  # the chance of a total that only arithmetic points at
+LEGIBLE = 0.9  # a total read with more confidence than this is what was printed, even if it is wrong
+NEAR = 40  # tokens
 Row = dict[str, Candidate]
 
 
@@ -48,6 +53,10 @@ def meaning(name: str, text: str) -> object:
         return abs(parse_amount(text) or 0)
     if name in ("date", "due_date") and (printed := read_date(text)):
         return min(printed.readings.values())
+    return letters(text)
+
+
+def letters(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
 
 
@@ -63,7 +72,46 @@ def choose(sight: Sight) -> Choice:
     items = [row for row in sight.rows("item", ITEM_COLUMNS) if _is_item(row)]
     taxes = [row for row in sight.rows("tax", TAX_COLUMNS) if "amount" in row or "rate" in row]
     choice = _by_arithmetic(Choice(fields, items, taxes, candidates), options)
+    choice = _without_part_sum(sight, _with_a_total(sight, choice))
     return _with_listed_shipping(sight, _with_items_that_add_up(sight, choice))
+
+
+def _with_a_total(sight: Sight, choice: Choice) -> Choice:
+    """Where the total is absent or badly read, the subtotal or the payment may be a sound printing of the same sum."""
+    sums, total = choice.sums, choice.fields.get("total")
+    if total and sums.total is not None and (sight.read(total) > LEGIBLE or False not in verdicts(sums).values()):
+        return choice
+    for name in "subtotal", "amount_paid":
+        found, trial = choice.fields.get(name), replace(sums, total=getattr(sums, name))
+        if not found or not trial.total or False in verdicts(trial).values():
+            continue
+        if name == "subtotal":
+            is_proved = change_matches(trial) or sums.subtotal == sums.amount_paid
+        else:
+            is_proved = not sums.change and (totals_add_up(trial) or items_add_up(trial))
+        if is_proved and (not total or Levenshtein.distance(letters(total.text), letters(found.text)) <= 2):
+            return replace(choice, fields=choice.fields | {"total": replace(found, name="total", chance=INFERRED)})
+    return choice
+
+
+def _without_part_sum(sight: Sight, choice: Choice) -> Choice:
+    """A sum of only the taxed goods is a tax's base and no subtotal. The sum of the rest is printed too."""
+    sums, subtotal = choice.sums, choice.fields.get("subtotal")
+    if not subtotal or (sums.subtotal or 0) >= sum(sums.item_amounts) or totals_add_up(sums) is not False:
+        return choice
+    fields = {name: found for name, found in choice.fields.items() if name != "subtotal"}
+    taken = {token for row in (choice.fields, *choice.items) for cell in row.values() for token in cell.tokens}
+    rests = (
+        parse_amount(sight.layout.tokens[token].text)
+        for token in range(max(0, subtotal.tokens[0] - NEAR), min(len(sight.layout.tokens), subtotal.tokens[0] + NEAR))
+        if token not in taken and re.search(r"\d[.,]\d\d", sight.layout.tokens[token].text)
+    )
+    if not any(rest and totals_add_up(replace(sums, subtotal=(sums.subtotal or 0) + rest, taxes=())) for rest in rests):
+        return choice
+    base = {"base": replace(subtotal, name="tax.base")}
+    taxed = next((tax for tax in choice.taxes if "rate" in tax and parse_rate(tax["rate"].text)), None)
+    taxes = [base | tax if tax is taxed else tax for tax in choice.taxes]
+    return replace(choice, fields=fields, taxes=taxes)
 
 
 def _with_listed_shipping(sight: Sight, choice: Choice) -> Choice:
@@ -104,6 +152,8 @@ def _options(sight: Sight, name: str, candidates: list[Candidate]) -> list[tuple
     for same in printings.values():
         clearest = max(same, key=lambda candidate: candidate.chance * (0.9 + 0.1 * sight.read(candidate)))
         chance = same[0].chance + 0.2 * sum(candidate.chance for candidate in same[1:3])
+        if name in PROSE:
+            chance = _standing(sight, same, candidates)
         options.append(
             (math.log(chance * _soundness(name, clearest.text) * (0.8 + 0.2 * sight.read(clearest))), clearest)
         )
@@ -111,6 +161,15 @@ def _options(sight: Sight, name: str, candidates: list[Candidate]) -> list[tuple
     absence = 0.25 if name in ("total", "date", "vendor_name") and sight.type != "other" else 0.8
     options.append((math.log(absence * max(1e-3, 1 - (candidates[0].chance if candidates else 0))), None))
     return sorted(options, key=lambda option: -option[0])
+
+
+def _standing(sight: Sight, same: list[Candidate], candidates: list[Candidate]) -> float:
+    """Settles between printings of a name or an address that the network is about equally sure of."""
+    chance = same[0].chance + 0.02 * sum(candidate.chance for candidate in same[1:3])
+    if sight.type == "receipt":  # a logo has the short form
+        return chance * (0.9 + 0.025 * min(4, len(same[0].tokens)))
+    first = min(candidate.tokens[0] for candidate in same)  # later ones are a party's offices and accounts
+    return chance * (1 - 0.1 * min(3, sum(other.chance > 0.9 and other.tokens[0] < first for other in candidates)))
 
 
 def _soundness(name: str, text: str) -> float:

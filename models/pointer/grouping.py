@@ -12,10 +12,10 @@ from scipy import special
 
 from seetell.core.geometry import Polygon, rounded
 from seetell.core.result import AMOUNT_FIELDS, DocumentType, Region
-from seetell.core.text import PageText
+from seetell.core.text import UNKNOWN, PageText
 from seetell.core.values.dates import read_date
 from seetell.datasets.labels import Span
-from seetell.models.pointer.classes import INDEX
+from seetell.models.pointer.classes import CLASSES, INDEX
 from seetell.models.pointer.tokens import Layout
 
 MONEY = {*AMOUNT_FIELDS, "item.amount", "item.unit_price", "item.discount", "tax.amount", "tax.base"}
@@ -32,6 +32,11 @@ WRAPPING = {
 }
 PROSE = {"vendor_name", "vendor_address", "customer_name", "customer_address", "payment_terms", "item.description"}
 NUMERIC_DATE = re.compile(r"(?<!\d)\d{1,4}([-./])\d\d?\1(?:\d{4}|\d\d?)(?!\d)")
+# Two tokens are one amount where a space groups its digits, stands beside a mark, or was read for the point.
+ONE_AMOUNT = re.compile(r"\D*(?:\d+(?:[.,]\d{3})*(?:[.,] | [.,]| )\d{2,3}(?:[.,]\d{1,3})*|\d+[.,]\d \d\d?)\D*")
+THOUSANDS_APART = re.compile(r"\D{0,4}\d{1,3}(?:[.,]\d{3})*(?:[.,] | [.,])\d{3}")
+IS_CAPTION = np.array([name.startswith("caption.") for name in CLASSES])
+STARTS_BLOCK = np.array([name.endswith("_name") for name in CLASSES])
 FAINT = 0.02  # a token less likely than this is no candidate
 
 
@@ -80,13 +85,31 @@ class Sight:
 
     def _may_join(self, name: str, last: int, token: int) -> bool:
         layout = self.layout
+        before, after = layout.tokens[last].text, layout.tokens[token].text
+        if name in MONEY and re.search(r"\d", before) and re.search(r"\d", after):
+            is_near = token == last + 1 and layout.rows[token] == layout.rows[last]
+            if not (is_near and ONE_AMOUNT.fullmatch(f"{before} {after}")):
+                return False
         if layout.lines[token] == layout.lines[last]:
-            return name in WRAPPING or token - last <= 2
+            if name in WRAPPING:
+                return name.endswith("address") or token - last <= 4
+            is_captioned = IS_CAPTION[self.likeliest[token - 1]] or layout.tokens[token - 1].text.endswith(":")
+            return token == last + 1 or (token == last + 2 and not is_captioned)
         apart = layout.rows[token] - layout.rows[last]
         if not apart:  # wide print has gaps that end a line
             gap, height = layout.boxes[token, 0] - layout.boxes[last, 2], layout.boxes[last, 3] - layout.boxes[last, 1]
             return bool(token == last + 1 and gap < height * (6 if name.endswith("address") else 2.5))
-        return bool(name in WRAPPING and apart <= 3 and layout.boxes[token, 0] < layout.boxes[last, 2] + 3)
+        may_wrap = name in WRAPPING and apart <= 3 and layout.boxes[token, 0] < layout.boxes[last, 2] + 3
+        return bool(may_wrap) and not self._parts_blocks(last, token)
+
+    def _parts_blocks(self, last: int, token: int) -> bool:
+        """Whether blank rows, or a party's name in the same column, stand between the two."""
+        boxes, rows = self.layout.boxes, self.layout.rows
+        if boxes[token, 1] - boxes[last, 3] > 2.5 and rows[token] == rows[last] + 1:
+            return True
+        between = slice(last + 1, token)
+        in_column = (boxes[between, 0] < boxes[token, 2]) & (boxes[between, 2] > boxes[token, 0])
+        return bool((in_column & (rows[between] > rows[last]) & STARTS_BLOCK[self.likeliest[between]]).any())
 
     def _whole(self, name: str, tokens: list[int]) -> list[int]:
         """A date less what is no part of it; an amount with its sign, and with cents that a space parted from it."""
@@ -110,11 +133,17 @@ class Sight:
             first, last, lines = tokens[0], tokens[-1], self.layout.lines
             after = text_of[last + 1] if last + 1 in text_of and lines[last + 1] == lines[last] else ""
             before = text_of[first - 1] if first and lines[first - 1] == lines[first] else ""
-            if after == "CR" or re.fullmatch(r"\D*\d+(?:[.,] | [.,]| \d{3},)\d\d", f"{text_of[last]} {after}"):
+            joined = f"{text_of[last]} {after}"
+            is_cut = re.fullmatch(r"\D*\d+(?:[.,] | [.,]| \d{3},)\d\d", joined) or THOUSANDS_APART.fullmatch(joined)
+            if after == "CR" or is_cut:
                 return [*tokens, last + 1]
             joined = f"{before} {text_of[first]}"
             is_grouped = re.fullmatch(r"-?\d{1,3} \d{3},\d\d", joined) and self.chances[first - 1, INDEX[name]] > 0.1
-            if is_grouped or re.fullmatch(r"\D{0,3}\d+(?:[.,] | [.,])\d\d", joined):
+            if (
+                is_grouped
+                or re.fullmatch(r"\D{0,3}\d+(?:[.,] | [.,])\d\d", joined)
+                or THOUSANDS_APART.fullmatch(joined)
+            ):
                 return [first - 1, *tokens]
         return tokens
 
@@ -143,7 +172,9 @@ class Sight:
             if name not in PROSE:
                 start, end = _without_punctuation(text, start, end, name in MONEY)
             elif not spans and name != "item.description":
-                start = end - len(text[start:end].lstrip(" -)]:;,.*"))
+                start = end - len(text[start:end].lstrip(" -)]:;,.*`'|"))
+            if name in PROSE and name != "item.description" and last is self.layout.tokens[whole[-1]]:
+                end = start + len(text[start:end].rstrip(" :;`|*#=_(").removesuffix(" ()"))
             if name in ("date", "due_date") and (day := NUMERIC_DATE.search(text, start, end)) and read_date(day[0]):
                 start, end = day.span()  # less a caption or a time that is printed against it
             is_scrap = name in PROSE and len(text) == 1 and len(whole) > 1 and text != "&"
@@ -152,6 +183,8 @@ class Sight:
                 texts.append(text[start:end])
         text = " ".join(texts)
         if not text or (name in NUMERIC and not any(map(str.isdigit, text))):
+            return None
+        if name.endswith("_name") and sum(char.isalnum() or char == UNKNOWN for char in text) < 2:
             return None
         chances = self.chances[[token for token in whole if token in tokens], INDEX[name]]
         return Candidate(name, whole, float(chances.mean()), text, spans)
@@ -201,7 +234,7 @@ class Sight:
 def _without_punctuation(text: str, start: int, end: int, is_money: bool) -> tuple[int, int]:
     """Less the marks that belong to the sentence or the caption."""
     part = text[start:end]
-    before = re.match(r"(?:[\s:#=@*_;,]|\.{2,}|-{2,})*" if is_money else r"[\s:#=@*_;,.\[]*(?:-\s)?", part)
+    before = re.match(r"(?:[\s:#=@*_;,'/|]|\.{2,}|-{2,})*" if is_money else r"[\s:#=@*_;,.\[]*(?:-\s)?", part)
     kept = part[before.end() if before else 0 :]
     if kept.startswith("(") and (")" not in text[start:] or not (is_money or re.search(r"\).*\w", kept))):
         kept = kept[1:]  # but `(5.00)` is negative, and `(914) 555` has an area code

@@ -15,7 +15,7 @@ from seetell.core.values.amounts import parse_amount
 from seetell.core.values.dates import read_date
 from seetell.datasets.label_table import Known
 from seetell.datasets.labels import UNSURE, Label, LabelledDocument, Span
-from seetell.models.pointer.choice import Choice, choose
+from seetell.models.pointer.choice import Choice, choose, letters, meaning
 from seetell.models.pointer.classes import INDEX, VALUES
 from seetell.models.pointer.grouping import MONEY, PROSE, Candidate, Sight
 
@@ -48,7 +48,7 @@ def label(sight: Sight, values: Known) -> LabelledDocument:
         else:
             anchors.setdefault(row, free[0].tokens[0])
     known, choice = names - lost, choose(sight)
-    if not any("." in name for name in names) and _confirmed(choice, labels):
+    if not any("." in name for name in names) and _confirmed(choice, values):
         known |= CONFIRMED - lost
         for name, found in choice.fields.items():
             if name not in names and (name in CONFIRMED or found.chance > 0.95):
@@ -66,11 +66,11 @@ def label(sight: Sight, values: Known) -> LabelledDocument:
     return LabelledDocument(list(sight.pages), sight.type, labels, frozenset(known))
 
 
-def _confirmed(choice: Choice, labels: list[Label]) -> bool:
+def _confirmed(choice: Choice, values: Known) -> bool:
     """The items add up, no identity fails, and the total is the known one."""
     results, total = verdicts(choice.sums), choice.fields.get("total")
-    wanted = next((label.spans for label in labels if label.name == "total"), None)
-    agrees = total is not None and wanted in (None, total.spans)
+    wanted = next((meaning(name, text) for name, _, text in values if name == "total"), None)
+    agrees = total is not None and wanted in (None, meaning("total", total.text))
     return agrees and results["items_add_up"] is True and False not in results.values()
 
 
@@ -86,15 +86,11 @@ def printings(sight: Sight, name: str, value: str) -> list[Candidate]:
     return sorted(found, key=lambda candidate: -candidate.chance)
 
 
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))
-
-
 def _short_values(sight: Sight, name: str, value: str) -> Iterator[Candidate | None]:
     """Runs of a line's tokens that mean the value, the shortest first."""
     lines, texts = sight.layout.lines, [token.text for token in sight.layout.tokens]
     is_number = name in MONEY or name.endswith(("quantity", "rate"))
-    day, letters = read_date(value) if name.endswith("date") else None, _letters(value)
+    day, wanted = read_date(value) if name.endswith("date") else None, letters(value)
     sizes = {abs(amount) for mark in ".," if (amount := parse_amount(value, mark)) is not None}
     for length in range(1, 4 if is_number else 10):
         for start in range(len(texts) - length + 1):
@@ -106,7 +102,7 @@ def _short_values(sight: Sight, name: str, value: str) -> Iterator[Candidate | N
                 is_it = amount is not None and abs(amount) in sizes
             else:
                 printed = read_date(text) if day and length < 6 else None
-                is_it = _letters(text) == letters or bool(
+                is_it = letters(text) == wanted or bool(
                     day and printed and {*day.readings.values()} & {*printed.readings.values()}
                 )
             if is_it:
@@ -115,7 +111,7 @@ def _short_values(sight: Sight, name: str, value: str) -> Iterator[Candidate | N
 
 def _texts(sight: Sight, name: str, value: str) -> Iterator[Candidate | None]:
     """The closest stretches of the text in reading order; then, as columns break that order, the network's own."""
-    wanted, parts = _letters(value), [_letters(token.text) for token in sight.layout.tokens]
+    wanted, parts = letters(value), [letters(token.text) for token in sight.layout.tokens]
     starts, text = np.array([0, *accumulate(map(len, parts))]), "".join(parts)
     middles = (starts[1:] + starts[:-1]) / 2
     for _ in range(3):
@@ -125,8 +121,9 @@ def _texts(sight: Sight, name: str, value: str) -> Iterator[Candidate | None]:
         tokens = np.flatnonzero((middles >= match.dest_start) & (middles <= match.dest_end)).tolist()
         by_line = [list(run) for _, run in groupby(tokens, sight.layout.lines.__getitem__)]
         # The match has the wanted length, so it may run over into a line of which it takes a scrap.
-        kept = [run for run in by_line if "".join(parts[token] for token in run)[:3] in wanted or len(run) > 1]
+        spelled = [(run, "".join(parts[token] for token in run)) for run in by_line]
+        kept = [run for run, part in spelled if part and (part[:3] in wanted or len(run) > 1)]
         yield sight.candidate(name, [token for run in kept for token in run]) if kept else None
         text = text[: match.dest_start] + " " * (match.dest_end - match.dest_start) + text[match.dest_end :]
     if name in INDEX and "." not in name:
-        yield from (found for found in sight.candidates(name) if fuzz.ratio(_letters(found.text), wanted) >= ALIKE)
+        yield from (found for found in sight.candidates(name) if fuzz.ratio(letters(found.text), wanted) >= ALIKE)

@@ -22,6 +22,8 @@ SEAMS = re.compile(
     | (?<=\d[.,]\d\d)(?!CR|zł|kr|Kč)(?=[^\W\d]|[*\#]|/[^\W\d])   # 12.50T, 2.49/lb
     | (?<=\d)(?=[xX*]$|[xX*]\d+[.,]\d)  |  (?<=^[xX*])(?=\d)  |  (?<=\d[xX*])(?=\d+[.,]\d)  # 2x, x2, 2x1.50
     | (?<=[/.-](?:19|20)\d\d)(?=[-,T/]?\d\d?:\d\d|[^\W\d]{3})  |  (?<=\d[/.-]\d\d)(?=\d\d:\d\d)  # a date, then a time
+    | (?<=[/.-]20\d\d)(?=\d\d?\.\d\d\.\d\d$)  |  (?<=^20\d{6})(?=[/-]\d{6}$)  # likewise, without colons
+    | (?<=\w)(?=\(\d{5}|\(\d\d?[/.-]\d\d?[/.-])                  # a number or a date in brackets
     | (?<=[^\W\d]{3})(?=\(\w)  |  (?<=[^\W\d]{3}\.)(?=\(\w)      # a name, then its number in brackets
     """,
     re.VERBOSE,

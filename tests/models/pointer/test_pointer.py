@@ -87,6 +87,44 @@ def test_a_doubtful_item_is_taken_in_when_the_sum_needs_it(pointer):
     assert [row["amount"].text for row in choose(sight).items] == ["4.29", "5.50", "12.75"]
 
 
+def told(sight, **chances):
+    """The sight with each of the texts, where it is last printed, surely of that class."""
+    for name, text in chances.items():
+        for index in [index for index, token in enumerate(sight.layout.tokens) if token.text == text][-1:]:
+            sight.chances[index] = 0
+            sight.chances[index, INDEX[name]] = 1
+    return sight
+
+
+def test_a_sum_of_only_the_taxed_goods_is_no_subtotal(pointer):
+    sums = [("Taxable", "12.75"), ("Tax 8%", "1.02"), ("Exempt", "9.79"), ("TOTAL", "23.56")]
+    choice = choose(told(pointer.see(pages_of(sums=sums)), subtotal="12.75", nothing="9.79", tax="1.02"))
+    assert "subtotal" not in choice.fields
+    assert [tax["base"].text for tax in choice.taxes] == ["12.75"]
+
+
+@pytest.mark.parametrize(("confidence", "total"), [(0.4, "22.54"), (1.0, "72.54")])
+def test_a_badly_read_total_gives_way_to_a_sound_printing_and_a_misprinted_one_stays(pointer, confidence, total):
+    (page,) = pages_of(sums=[("Subtotal", "22.54"), ("TOTAL", "72.54"), ("Cash", "30.00"), ("Change", "7.46")])
+    lines = [
+        Line.of([replace(word, confidence=confidence if word.text == "72.54" else 1) for word in line.words], 1)
+        for line in page.lines
+    ]
+    sight = told(pointer.see([replace(page, lines=tuple(lines))]), subtotal="22.54", total="72.54")
+    assert choose(sight).fields["total"].text == total
+
+
+@pytest.mark.parametrize(
+    ("printed", "amounts"), [("24.23 24.23", ["24.23"] * 2), ("1 024,23", ["1 024,23"]), ("516, 780", ["516, 780"])]
+)
+def test_numbers_side_by_side_are_one_amount_only_where_they_spell_one(pointer, printed, amounts):
+    sight = pointer.see(pages_of(head=[printed]))
+    sight.chances[:, INDEX["total"]] = [token.line == 0 for token in sight.layout.tokens]
+    for _, logits in sight.links:
+        logits[:] = 5
+    assert [candidate.text for candidate in sight.candidates("total")] == amounts
+
+
 def test_known_values_are_found_as_printed_and_arithmetic_labels_the_rest(pointer, tmp_path):
     known = [("total", None, "24.23"), ("date", None, "2025-06-21"), ("vendor_name", None, "Maple Street Markt")]
     document = label(pointer.see(pages_of()), [*known, ("iban", None, "DE00 1234")])
