@@ -1,6 +1,7 @@
 """From what a model found to what a user gets: normalised values, checks, and whether a person should look."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from itertools import product
 from typing import Any
@@ -33,14 +34,17 @@ def interpret(
     fields["currency"] = document.currency
     items = [document.item(item) for item in findings.items]
     taxes = [document.row(tax, TAX_COLUMNS) for tax in findings.taxes]
-    if len(taxes) == 1:
+    if len(taxes) == 1 and not (_number(taxes[0]["rate"]) == 0 and _number(fields["tax"])):
         fields["tax"], taxes[0]["amount"] = fields["tax"] or taxes[0]["amount"], taxes[0]["amount"] or fields["tax"]
         base, tax, total = (_number(value) for value in (taxes[0]["base"], taxes[0]["amount"], fields["total"]))
         if base and tax and base + tax == total:  # the only sum before tax may stand in the tax table
             fields["subtotal"] = fields["subtotal"] or taxes[0]["base"]
 
     text = document.conventions.text
-    checks = [*document.doubts(fields), *check_sums(_sums(fields, items, taxes)), *check_identifiers(fields, text)]
+    sums = _sums(fields, items, taxes)
+    if _rounds_the_payment(findings, sums):
+        sums = replace(sums, rounding=None)
+    checks = [*document.doubts(fields), *check_sums(sums), *check_identifiers(fields, text)]
     if len(pages) > 1:
         checks.append(check_one_invoice(findings))
     if text:
@@ -158,6 +162,17 @@ def _item(row: Row) -> Item:
     if item.amount and item.discount and (discount := row["discount"]) and parse_amount(discount.text) is None:
         return item._replace(discount=item.amount * item.discount / 100)  # it is printed as a percentage
     return item
+
+
+def _rounds_the_payment(findings: Findings, sums: Sums) -> bool:
+    """Whether the rounding stands under a total that is left as it was: no rounded one is printed."""
+    total, rounding = findings.fields.get("total"), findings.fields.get("rounding")
+    if not (total and total.regions and rounding and rounding.regions and sums.total) or sums.is_round(sums.total):
+        return False
+    a, _, _, d = (complex(*corner) for corner in total.regions[0].polygon)
+    is_under = ((complex(*rounding.regions[0].polygon[0]) - a) * (d - a).conjugate()).real > 0
+    others = {parse_amount(other.text) for other in findings.repeats.get("total", []) if other.confidence > 0.1}
+    return is_under and not any(o and o != sums.total and sums.rounds_to(sums.total, o) for o in others)
 
 
 def _sums(fields: Row, items: Sequence[Row], taxes: Sequence[Row]) -> Sums:

@@ -188,3 +188,21 @@ def test_an_items_discount_may_be_a_percentage():
 
 def test_one_foreign_code_far_from_the_amounts_is_doubtful():
     assert run("Maju Sdn Bhd, Sek 7, Shah Alam\nTotal  9.00", total="9.00").fields["currency"].confidence < 0.9
+
+
+@pytest.mark.parametrize(
+    ("rows", "failures"), [("TOTAL  28.77\nRounding  -0.02", []), ("Rounding  -0.02\nTOTAL  28.77", ["totals_add_up"])]
+)
+def test_rounding_under_the_total_may_belong_to_the_payment(rows, failures):
+    result = run(f"Subtotal  26.64\nTax  2.13\n{rows}", subtotal="26.64", tax="2.13", total="28.77", rounding="-0.02")
+    assert failed(result) == failures
+
+
+def test_the_tax_is_not_given_to_a_row_of_exempt_goods():
+    result = run("At 0%  39.40\nGST  0.78", taxes=[{"rate": "0%", "base": "39.40"}], tax="0.78")
+    assert result.taxes[0]["amount"] is None and not failed(result)
+
+
+def test_a_faint_sign_of_another_country_gives_way_to_the_documents_own():
+    result = run(RECEIPT.replace("Glue ", "Glue €"), confidence=0.3, currency="€", total="$28.77")
+    assert result.fields["currency"].value == "USD"

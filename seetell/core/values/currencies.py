@@ -7,12 +7,14 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from seetell.core.geometry import Polygon
 from seetell.core.result import Region, Value
 from seetell.core.text import Line, PageText
-from seetell.core.values.conventions import GUESS, Conventions
+from seetell.core.values.conventions import GUESS, PROOF, Conventions
 from seetell.core.values.words import table
 
 CONFIRMED = 0.99  # the confidence of a sign that the document's country bears out, however faintly it is printed
+FAINT = 0.9  # a confidence
 FAR = 0.95  # the factor for a sign that stands beside no amount
 # A word or a lone sign, with no letter before it: `RM12.50`, `US$`, `zł`, `S/`.
 CANDIDATE = re.compile(r"(?<![^\W\d_])(?:[A-Z]{1,2}\$S?|S/|[^\W\d_]{1,7}(?![^\W\d_]))|[$£¥€฿₠-₿￥元円]")
@@ -27,6 +29,9 @@ class Sign(NamedTuple):
 def find_currency(amounts: Sequence[Value], pages: Sequence[PageText], conventions: Conventions) -> Value | None:
     """The sign on or beside the first of the amounts that has one, or else the commonest on the pages."""
     signs = [sign for page in pages for line in page.lines for sign in _signs(line, conventions)]
+    counts = Counter(_codes(sign.text) for sign in signs)
+    # One faint sign of a currency that is not the country's is a misread letter or a stroke of a pen.
+    signs = [s for s in signs if counts[_codes(s.text)] > 1 or not _is_stray(s.text, _read(s)[1], conventions)]
     if not signs:
         return None
     for amount in amounts:
@@ -37,7 +42,6 @@ def find_currency(amounts: Sequence[Value], pages: Sequence[PageText], conventio
     signs = [s for s in signs if not s.text.isalpha() or len(s.text) > 2 or conventions.is_local(_codes(s.text))]
     if not signs:
         return None
-    counts = Counter(_codes(sign.text) for sign in signs)
     sign = max(signs, key=lambda sign: (counts[_codes(sign.text)], conventions.is_local(_codes(sign.text))))
     is_odd = counts[_codes(sign.text)] == 1 and sign.text.isalpha() and not conventions.is_local(_codes(sign.text))
     return _value(sign, signs, conventions, GUESS if is_odd else FAR)
@@ -46,10 +50,21 @@ def find_currency(amounts: Sequence[Value], pages: Sequence[PageText], conventio
 def name_currency(value: Value, conventions: Conventions) -> Value | None:
     """The currency that the extraction model pointed at, if its text is one."""
     codes = next(filter(None, map(_codes, CANDIDATE.findall(value.text))), None)
-    if not codes:
+    if not codes or _is_stray(value.text, value.confidence, conventions):
         return None
     code, factor = _resolve(codes, conventions)
-    return value.model_copy(update={"value": code, "confidence": value.confidence * factor})
+    confidence = max(value.confidence, CONFIRMED) if conventions.is_local(codes) else value.confidence
+    return value.model_copy(update={"value": code, "confidence": confidence * factor})
+
+
+def _is_stray(text: str, confidence: float, conventions: Conventions) -> bool:
+    if confidence >= FAINT or not conventions.countries or conventions.countries[0][1] < PROOF:
+        return False
+    return not any(conventions.is_local(_codes(sign)) for sign in CANDIDATE.findall(text))
+
+
+def _read(sign: Sign) -> tuple[Polygon, float]:
+    return sign.line.part(sign.start, sign.start + len(sign.text))
 
 
 @cache
@@ -100,7 +115,7 @@ def _resolve(codes: Sequence[str], conventions: Conventions) -> tuple[str, float
 def _value(sign: Sign, signs: Sequence[Sign], conventions: Conventions, factor: float) -> Value:
     codes = _codes(sign.text)
     code, certainty = _resolve(codes, conventions)
-    polygon, confidence = sign.line.part(sign.start, sign.start + len(sign.text))
+    polygon, confidence = _read(sign)
     if confidence < CONFIRMED and (sum(_codes(s.text) == codes for s in signs) > 1 or conventions.is_local(codes)):
         confidence = CONFIRMED
     region = Region(page=sign.line.page, polygon=polygon)

@@ -40,7 +40,7 @@ class Printed(NamedTuple):
 def read_date(text: str) -> Printed | None:
     """The first date in a text, such as `19.03.24`, `3 février 2024`, `25Dec18` or `Mar19'17`."""
     text = fold(text).translate(DASHES)
-    named = _named(text.replace("0ct", "oct").replace("n0v", "nov"))
+    named = _named(re.sub(r"ju[1i](?=[ .]?\d\d)", "jul", text.replace("0ct", "oct").replace("n0v", "nov")))
     return Printed({"": named}) if named else _numeric(LOOK_ALIKES.sub(lambda c: "0" if c[0] == "o" else "1", text))
 
 
