@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from seetell.core.documents.images import image_pages
-from seetell.core.documents.page import MAX_BYTES, MAX_PAGES, MAX_PIXELS, Page, check_bytes
+from seetell.core.documents.page import FETCH_AGAIN, MAX_BYTES, MAX_PAGES, MAX_PIXELS, Page, check_bytes
 from seetell.core.errors import DocumentError
 
 __all__ = ["MAX_BYTES", "MAX_PAGES", "MAX_PIXELS", "Page", "check_bytes", "load_pages"]
@@ -25,17 +25,20 @@ ACCEPTED = "seetell reads PDF, JPEG, PNG, WebP, HEIC and TIFF"
 def load_pages(data: bytes) -> Iterator[Page]:
     """A document's pages, one at a time. Both this and `Page.image` raise `DocumentError`."""
     if not data:
-        raise DocumentError("empty", "The file is empty.")
+        raise DocumentError("empty", f"The file is empty. {FETCH_AGAIN}")
     check_bytes(len(data))
     match next((name for name, start in SIGNATURES.items() if re.match(start, data[:2048], re.DOTALL)), None):
         case None:
             raise DocumentError("unknown_format", f"The file's format is unknown; {ACCEPTED}.")
         case "HTML":
             raise DocumentError(
-                "web_page", "The file is a web page, perhaps a login page saved in place of the document."
+                "web_page",
+                "The file is a web page, perhaps a login page. Download the document itself, or print the page to PDF.",
             )
         case "Office":
-            raise DocumentError("office_file", f"The file is an Office document or a zip archive; {ACCEPTED}.")
+            raise DocumentError(
+                "office_file", "The file is an Office document or a zip archive. Export it as PDF, or unpack it."
+            )
         case "PDF":
             from seetell.core.documents.pdf import pdf_pages
 

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from PIL import ExifTags, Image, ImageFilter, ImageStat
 
-from seetell.core.documents.page import MAX_PIXELS, Mode, Page, check_pages, check_pixels
+from seetell.core.documents.page import FETCH_AGAIN, MAX_PIXELS, Mode, Page, check_pages, check_pixels
 from seetell.core.errors import DocumentError
 
 # Named one by one, as `Image.open` would import every plugin and refuse photos that are within our limit.
@@ -64,7 +64,8 @@ def _decoding(kind: str) -> Iterator[None]:
     try:
         yield
     except DECODER_ERRORS as error:
-        raise DocumentError("damaged", f"The {kind} file is truncated or damaged ({str(error).strip()}).") from error
+        message = f"The {kind} file is truncated or damaged ({str(error).strip()}). {FETCH_AGAIN}"
+        raise DocumentError("damaged", message) from error
 
 
 def _open(data: bytes, kind: str) -> Any:

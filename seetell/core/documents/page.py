@@ -13,6 +13,7 @@ from seetell.core.text import Line, Unit
 MAX_BYTES = 1_000_000_000
 MAX_PIXELS = 250_000_000  # of one page or picture; the largest phone cameras give 200 million
 MAX_PAGES = 2_000
+FETCH_AGAIN = "Fetch or save it again."  # what to do about an empty or damaged file
 
 Mode = Literal["L", "RGB"]
 
@@ -36,15 +37,15 @@ class Page:
 
 def check_bytes(count: int) -> None:
     if count > MAX_BYTES:
-        raise DocumentError("too_many_bytes", f"The file has {count:,} bytes; the limit is {MAX_BYTES:,}.")
+        raise DocumentError("too_many_bytes", f"The file has {count:,} bytes; the limit is {MAX_BYTES:,}. Split it.")
 
 
 def check_pixels(width: int, height: int) -> None:
     if width * height > MAX_PIXELS:
         message = f"An image has {width:,} x {height:,} pixels; the limit is {MAX_PIXELS // 10**6} megapixels."
-        raise DocumentError("too_many_pixels", message)
+        raise DocumentError("too_many_pixels", f"{message} Scale it down.")
 
 
 def check_pages(count: int) -> None:
     if count > MAX_PAGES:
-        raise DocumentError("too_many_pages", f"The file has more pages than the limit of {MAX_PAGES:,}.")
+        raise DocumentError("too_many_pages", f"The file has more pages than the limit of {MAX_PAGES:,}. Split it.")

@@ -13,7 +13,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 from PIL import Image
 
-from seetell.core.documents.page import Mode, Page, check_pages
+from seetell.core.documents.page import FETCH_AGAIN, Mode, Page, check_pages
 from seetell.core.documents.pdf_annotations import annotations
 from seetell.core.documents.pdf_content import Content, own_text, survey
 from seetell.core.errors import DocumentError
@@ -36,7 +36,7 @@ class _Document:
         # pdfium would open what is left of a cut file, and silently lose the rest.
         end = max(data.rfind(b"%%EOF"), data.rfind(b"startxref"))
         if end < 0 or re.search(rb"\d \d+ obj\b", data[end:]):
-            raise DocumentError("damaged", "The PDF file is truncated: its end is missing.")
+            raise DocumentError("damaged", f"The PDF file is truncated: its end is missing. {FETCH_AGAIN}")
         with _using_pdfium():
             self.pdf = pdfium.PdfDocument(data)
             weakref.finalize(self, _close, self.pdf)
@@ -83,8 +83,9 @@ def _using_pdfium() -> Iterator[None]:
             if error.err_code == raw.FPDF_ERR_PASSWORD:
                 raise DocumentError("password", "The PDF file needs a password; save a copy without one.") from error
             if error.err_code == raw.FPDF_ERR_SECURITY:
-                raise DocumentError("password", "The PDF file is locked by a certificate or by DRM.") from error
-            raise DocumentError("damaged", f"The PDF file is truncated or damaged. {error}") from error
+                message = "The PDF file is locked by a certificate or by DRM; open it and print it to a new PDF."
+                raise DocumentError("password", message) from error
+            raise DocumentError("damaged", f"The PDF file is truncated or damaged. {error} {FETCH_AGAIN}") from error
 
 
 def _close(pdf: pdfium.PdfDocument) -> None:

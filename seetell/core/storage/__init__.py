@@ -69,7 +69,7 @@ def documents(sources: list[str]) -> Iterator[Document]:
 
 
 def no_documents(sources: list[str]) -> UsageError:
-    return UsageError(f"There is no PDF or image in {printable(', '.join(sources))}.")
+    return UsageError(f"There is no PDF or image in {printable(', '.join(sources))}. Hidden files are left out.")
 
 
 def listing(sources: list[str]) -> Iterator[Document]:
@@ -79,7 +79,7 @@ def listing(sources: list[str]) -> Iterator[Document]:
         stream = _files(source)
         first = list(itertools.islice(stream, 1))
         if not first and not os.path.isdir(source):
-            raise UsageError(f"Nothing matches {printable(source)}.")
+            raise UsageError(f"Nothing matches {printable(source)}. Name a file, a folder, a glob or an s3:// prefix.")
         streams += [iter(first), stream]
     return itertools.chain.from_iterable(streams)
 
@@ -152,5 +152,5 @@ def _backend(location: str) -> ModuleType:
 
         return s3
     if re.match(r"\w+://", location):
-        raise UsageError(f"{printable(location)} is neither a local path nor an s3:// address.")
+        raise UsageError(f"{printable(location)} is neither a local path nor an s3:// address. Download it first.")
     return local
