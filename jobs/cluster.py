@@ -63,6 +63,25 @@ def private_settings() -> Iterator[None]:
         os.environ["HOME"] = str(real)
 
 
+def on_node(target: Any, node: str | None = None, soft: bool = False) -> Any:
+    """A function or class as Ray's remote one, which takes no CPU and runs on that node, or else on this one."""
+    import ray
+    from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+    there = NodeAffinitySchedulingStrategy(node or ray.get_runtime_context().get_node_id(), soft=soft)
+    return ray.remote(num_cpus=0, scheduling_strategy=there)(target)
+
+
+def blocks(items: list[dict[str, Any]]) -> Any:
+    """A dataset with a block for each item. It is silent, as Ray's progress would count blocks and not documents."""
+    import ray.data
+
+    logging.getLogger("ray.data").setLevel(logging.ERROR)
+    dataset = ray.data.from_items(items, override_num_blocks=len(items))
+    dataset.context.enable_progress_bars = False
+    return dataset
+
+
 def is_temporary(path: str) -> bool:
     """Whether this lies in Ray's copy of a `--working-dir`, which Ray deletes."""
     return not storage.is_s3(path) and "working_dir_files" in Path(path).resolve().parts
@@ -95,14 +114,10 @@ def check_shared(place: str, witness: str) -> None:
     ray = sys.modules.get("ray")
     if storage.is_s3(place) or not ray or not ray.is_initialized():
         return
-    from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
-
     here = ray.get_runtime_context().get_node_id()
     others = [node for node in ray.nodes() if node["Alive"] and node["NodeID"] != here]
-    look = ray.remote(num_cpus=0)(lambda: os.path.exists(witness))
     # Soft, so that a node which dies just now does not fail the job.
-    pinned = [NodeAffinitySchedulingStrategy(node["NodeID"], soft=True) for node in others]
-    seen = ray.get([look.options(scheduling_strategy=strategy).remote() for strategy in pinned])
+    seen = ray.get([on_node(lambda: os.path.exists(witness), node["NodeID"], soft=True).remote() for node in others])
     for node, sees in zip(others, seen, strict=True):
         if not sees:
             address = node["NodeManagerAddress"]

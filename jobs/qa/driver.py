@@ -1,6 +1,5 @@
 """The tables to do, and their run on Ray Data."""
 
-import logging
 import pickle
 import random
 import re
@@ -12,6 +11,7 @@ from typing import Any
 
 from seetell.core.errors import UsageError
 from seetell.datasets.tables import Stored, Table, find_tables, generate_table
+from seetell.jobs import cluster
 from seetell.jobs.bulk.destination import Destination
 from seetell.jobs.bulk.lease import Lease
 from seetell.jobs.bulk.reporter import Reporter
@@ -66,7 +66,6 @@ def run_tables(
 ) -> tuple[Counter[str], str | None]:
     """The tables by outcome, and why the run stopped early if it did."""
     import ray.data
-    from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
     outcomes = Counter[str]()
     # A second job on the folder would pay for the same tables, under a cap of its own.
@@ -74,17 +73,12 @@ def run_tables(
         if not (tables := pending()):
             return outcomes, None
         with Reporter(lambda: Summary(listed=len(tables), done=outcomes["written"]), lease, None):
-            here = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=False)
-            costs = Ledger(orders.folder).costs()
-            gate = ray.remote(num_cpus=0, scheduling_strategy=here)(Gate).remote(cap, per_minute, costs)
+            gate = cluster.on_node(Gate).remote(cap, per_minute, Ledger(orders.folder).costs())
             size = min(BLOCK, -(-len(tables) // concurrency)) if orders.llm else BLOCK
             items = [{"tables": pickle.dumps(tables[start : start + size])} for start in range(0, len(tables), size)]
-            logging.getLogger("ray.data").setLevel(logging.ERROR)
-            dataset = ray.data.from_items(items, override_num_blocks=len(items))
-            dataset.context.enable_progress_bars = False  # they would count blocks
             # A task that asks a model mostly waits.
             share = {"num_cpus": 0.25, "compute": ray.data.TaskPoolStrategy(size=concurrency)} if orders.llm else {}
             work = partial(_work, orders=replace(orders, check=lease.check), actor=gate)
-            for row in dataset.flat_map(work, **share).iter_rows():
+            for row in cluster.blocks(items).flat_map(work, **share).iter_rows():
                 outcomes[row["outcome"]] += 1
             return outcomes, ray.get(gate.stopped.remote())

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import ray
-from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from seetell.core import storage
+from seetell.jobs import cluster
 from seetell.models.training import checkpoint, curves
 from seetell.models.training.recipe import Request
 
@@ -44,8 +44,7 @@ class Destination:
     def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         if storage.is_s3(self.place) or ray.get_runtime_context().get_node_id() == self.node:
             return function(*arguments)
-        there = NodeAffinitySchedulingStrategy(self.node, soft=False)
-        return ray.get(ray.remote(num_cpus=0, scheduling_strategy=there)(function).remote(*arguments))
+        return ray.get(cluster.on_node(function, self.node).remote(*arguments))
 
 
 def digest(place: str, destination: str) -> str:
