@@ -19,7 +19,8 @@ import pyarrow.parquet as pq
 
 from seetell.core import storage
 from seetell.core.errors import UsageError
-from seetell.core.result import Outcome
+from seetell.core.marks import MarkedExtraction
+from seetell.core.result import Extraction, Outcome
 from seetell.core.storage.entry import Entry
 from seetell.jobs.bulk.summary import SILENCE, Summary
 from seetell.jobs.bulk.tasks import FORMAT, TASKS, Task
@@ -107,6 +108,8 @@ class Destination:
     def results(self) -> Iterator[tuple[str, Outcome]]:
         """Each result, after the location that `storage.read` opens its document by."""
         kind = self.task().result
+        if kind is Extraction and "marks_model" in (self.recipe() or {}):
+            kind = MarkedExtraction
         return ((row["location"], kind.model_validate_json(row["result"])) for row in self.rows())
 
     def scan(self, columns: list[str]) -> Iterator[tuple[str, pa.Table]]:

@@ -6,12 +6,15 @@ import openpyxl
 import pytest
 from typer.testing import CliRunner
 
+from seetell import Extractor
 from seetell.cli import app
 from seetell.core.errors import UsageError
+from seetell.core.marks import Mark, MarkedExtraction
 from seetell.core.result import Extraction
-from seetell.jobs.bulk import Summary
+from seetell.jobs.bulk import Summary, results
 from seetell.jobs.bulk import export as exporting
 from seetell.jobs.bulk.export import export
+from seetell.jobs.bulk.tasks import TASKS
 from tests.jobs.bulk_helpers import extraction, store
 
 ITEMS = [{"description": "Tau, 8 m", "quantity": "1.125", "amount": "20"}, {"description": "Pfand", "amount": "-4.10"}]
@@ -105,3 +108,10 @@ def test_a_wrong_call_is_refused_and_spares_an_earlier_export(tmp_path):
     with pytest.raises(UsageError, match="damaged"):
         export(str(tmp_path / "out"), str(earlier))
     assert len(read_csv(earlier)) == 1
+
+
+def test_results_keep_the_marks_of_a_job_that_read_them(tmp_path):
+    mark = Mark(kind="highlight", text="Pfand", confidence=0.9, regions=[])
+    marked = MarkedExtraction(**dict(CAFE), marks=[mark])
+    store(tmp_path, [marked], recipe=TASKS["extract"].recipe(Extractor(marks=True)))
+    assert list(results(str(tmp_path))) == [marked]
