@@ -4,6 +4,7 @@ import csv
 import io
 import logging
 import re
+import unicodedata
 from pathlib import Path
 
 from seetell.core.errors import UsageError
@@ -36,14 +37,18 @@ def read_label_table(path: Path) -> dict[str, Known]:
         cells = {name: cell.removeprefix("'") for name, cell in zip(names, row, strict=False) if name and cell}
         if file := cells.pop("file", "").replace("\\", "/"):
             values = documents.setdefault(file if "://" in file else str(path.parent / file), [])
-            values += [
-                entry
-                for name, cell in cells.items()
-                if (entry := (name, line if "." in name else None, cell)) not in values
-            ]
+            entries = [(name, line if "." in name else None, _plain(cell)) for name, cell in cells.items()]
+            values += [entry for entry in entries if entry not in values]
+        elif any("." in name for name in cells):
+            log.warning(f"Line {line} of {path} names no file, so its item is left out. Give the file on every row.")
     if not any(documents.values()):
         raise UsageError(f"{path} has no row with a file and a value.")
     return documents
+
+
+def _plain(cell: str) -> str:
+    """With ordinary digits and spaces, and on one line."""
+    return " ".join(unicodedata.normalize("NFKC", cell).split())
 
 
 def _name(heading: str) -> str | None:

@@ -1,11 +1,12 @@
 """Sets that label values and no places: a folder with labels.jsonl, and DocVQA."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from seetell.core.errors import UsageError
 from seetell.core.metrics import anls
-from seetell.core.result import FIELDS, Extraction
+from seetell.core.result import AMOUNT_FIELDS, FIELDS, Extraction
 from seetell.datasets.docvqa import Question, load_docvqa
 from seetell.datasets.folder import Record, load_folder
 from seetell.extractor import Extractor
@@ -13,11 +14,21 @@ from seetell.jobs.evaluation.case import Case, judge_column
 from seetell.jobs.evaluation.matching import by_value, text_of
 from seetell.jobs.evaluation.tally import Tally
 
+FORMS = {  # of a normalised value: its pattern and an example
+    **dict.fromkeys(AMOUNT_FIELDS, (r"[-+]?\d*\.?\d+([eE][-+]?\d+)?", "-1234.50")),
+    **dict.fromkeys(("date", "due_date"), (r"\d{4}\W?\d\d\W?\d\d", "2026-03-14")),
+}
+
 
 def folder_cases(folder: Path, custom: set[str]) -> list[Case]:
     records = load_folder(folder)
     if unknown := sorted({name for record in records for name in record.fields} - {*FIELDS, *custom}):
         raise UsageError(f"The label {unknown[0]!r} names no field. Rename it, or add --field {unknown[0]}=QUESTION.")
+    for record in records:
+        for name, label in record.fields.items():
+            # One in another form would count as the model's miss.
+            if label and name in FORMS and not re.fullmatch(FORMS[name][0], label.strip()):
+                raise UsageError(f"The {name} of {record.file.name} is {label!r}. Write it like {FORMS[name][1]}.")
     return [FolderCase(record.file, record) for record in records]
 
 

@@ -15,6 +15,7 @@ def table(tmp_path, data):
         'file,vendor_name,total\nmay/a.pdf,Café Ost,"-12,50"\n',
         "\ufeffFile;Vendor Name;Total\r\nmay\\a.pdf;Café Ost;'-12,50\r\n;;\r\n",
         "Export of May\n\nfile\tledger\tvendor-name\ttotal\n\n may/a.pdf \t4400\tCafé Ost\t-12,50\n\t\t\t-12,50",
+        'file,vendor_name,total\nmay/a.pdf,"Café\u00a0\nOst","-１２,５０"\n',
         'sep=,\n"file", "vendor_name", "total",\n"may/a.pdf", "Café Ost", "-12,50",\n',
     ],
 )
@@ -42,3 +43,8 @@ def test_rows_of_one_file_are_its_items(tmp_path):
 def test_an_unusable_table_is_refused_with_the_cause(tmp_path, data, cause):
     with pytest.raises(UsageError, match=cause):
         table(tmp_path, data)
+
+
+def test_an_item_without_its_file_is_not_left_out_in_silence(tmp_path, caplog):
+    assert len(table(tmp_path, "file,item.amount\ns3://b/a.pdf,4.5\n,9\n")["s3://b/a.pdf"]) == 1
+    assert "Line 3" in caplog.text

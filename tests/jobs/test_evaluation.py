@@ -144,6 +144,8 @@ def test_a_null_label_must_be_null_and_a_failed_document_is_never_right(tmp_path
         ('{"file": "b.pdf"}', "line 1: there is no file"),
         ('{"file": "a.pdf", "items": ["1,5"]}', "line 1: items 0"),
         ('{"file": "a.pdf", "fields": {"totl": "1"}}', "'totl' names no field"),
+        ('{"file": "a.pdf", "fields": {"date": "14/03/2026"}}', "Write it like 2026-03-14"),
+        ('{"file": "a.pdf", "fields": {"total": "1.234,50"}}', "Write it like -1234.50"),
         ("file,total", "line 1"),
     ],
 )
