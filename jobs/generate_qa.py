@@ -12,14 +12,6 @@ from seetell.command import run
 from seetell.core import storage
 from seetell.core.errors import UsageError
 from seetell.core.llm import Llm
-from seetell.datasets.tables import Stored
-from seetell.datasets.tvg.prompt import language_name
-from seetell.datasets.tvg.store import stored_names
-from seetell.datasets.tvg.templates import wording
-from seetell.jobs import cluster, manifest
-from seetell.jobs.qa import driver, report
-from seetell.jobs.qa.ledger import Tariff
-from seetell.jobs.qa.worker import Orders
 
 GENERATED = 100  # tables, unless --count says otherwise
 Price = Annotated[float, typer.Option(min=0, help="Dollars for a million tokens.")]
@@ -52,6 +44,16 @@ def generate_qa(
     dry_run: Annotated[bool, typer.Option(help="Estimate the cost; send and write nothing.")] = False,
 ) -> None:
     """Write TVG: questions on tables, with the place of each extracted answer. Run it again to finish or extend it."""
+    # Here, so that --help needs no `train` extra.
+    from seetell.datasets.tables import Stored
+    from seetell.datasets.tvg.prompt import language_name
+    from seetell.datasets.tvg.store import stored_names
+    from seetell.datasets.tvg.templates import wording
+    from seetell.jobs import cluster, manifest
+    from seetell.jobs.qa import driver, report
+    from seetell.jobs.qa.ledger import Tariff
+    from seetell.jobs.qa.worker import Orders
+
     if not all(map(math.isfinite, (max_cost, input_price, output_price, requests_per_minute))):
         raise UsageError("The cap, the prices and the rate must be finite numbers.")
     model = Llm.named(llm, llm_url)

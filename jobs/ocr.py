@@ -1,8 +1,8 @@
 """ray job submit -- python jobs/ocr.py s3://scans/ --out s3://text/"""
 
-from seetell.command import run, with_settings
-from seetell.jobs.bulk.terminal import PAGE_TIMEOUT, AsJson, Out, PageTimeout, Sources, run_aloud
-from seetell.settings import Settings
+from seetell.command import PageTimeout, Sources, run, with_settings
+from seetell.jobs.bulk.terminal import AsJson, Out, run_aloud
+from seetell.settings import PAGE_TIMEOUT, Settings
 
 
 @with_settings

@@ -82,6 +82,7 @@ KINDS: dict[str, Callable[[Order, int], Files]] = {
     "tables": _table,
     "haur5": _haur,
     "haur5-hard": _haur,
+    "haur5-short": _haur,
 }
 
 
@@ -114,6 +115,7 @@ def synthesize(
     if not texts and (novels or kind.startswith("haur5")):
         raise UsageError("--novels must name a local folder that holds .txt files.")
     order = Order(kind, seed, worn, novels and cluster.absolute(novels))
+    KINDS[kind](order, 0)  # a missing extra, typeface or novel is named here, and not in a worker's traceback
     cluster.connect()
     destination = cluster.lasting(out)
     if texts:

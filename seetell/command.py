@@ -3,6 +3,7 @@
 import functools
 import inspect
 import logging
+import re
 import sys
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -38,6 +39,9 @@ FIELD = Annotated[
     list[str] | None,
     typer.Option(metavar="NAME=QUESTION", help="Also look this up, and put the answer under `custom`. May repeat."),
 ]
+Sources = Annotated[list[str], typer.Argument(metavar="SOURCE...", help="Files, folders, globs or s3:// prefixes.")]
+PageTimeout = Annotated[float, typer.Option(min=1, help="Seconds on one page after which a job gives its document up.")]
+EXAMPLE = re.compile(r"^(?:python|ray job submit) .*?(?=  |$)", re.MULTILINE)
 
 
 def with_settings(command: Callable[..., None]) -> Callable[..., None]:
@@ -70,24 +74,30 @@ def pairs(given: list[str] | None, example: str) -> dict[str, str]:
     return found
 
 
+def application(command: Callable[..., None]) -> typer.Typer:
+    """A script's one command. Its help ends with the examples in the script's docstring."""
+    app = typer.Typer(add_completion=False)
+    examples = EXAMPLE.findall(inspect.unwrap(command).__globals__["__doc__"] or "")
+    app.command(epilog="\n\n".join(examples))(command)
+    return app
+
+
 def run(command: typer.Typer | Callable[..., None]) -> None:
     """Run an application or a single command. A wrong call ends with its message and status 2."""
     handler = logging.StreamHandler()
     logging.getLogger("seetell").addHandler(handler)
     logging.getLogger("seetell").setLevel(logging.INFO)
-    app = command
-    if not isinstance(app, typer.Typer):
-        app = typer.Typer(add_completion=False)
-        app.command()(command)
+    app = command if isinstance(command, typer.Typer) else application(command)
     app.pretty_exceptions_enable = False  # they would print documents' text among the locals
     try:
         app()
     except UsageError as error:
         _refuse(str(error))
     except ModuleNotFoundError as error:
-        if error.name not in TRAIN_EXTRA:
+        missing = error.name or getattr(error.__context__, "name", None)  # Ray raises its own, without the name
+        if missing not in TRAIN_EXTRA:
             raise
-        _refuse(f'This needs {error.name}, from the `train` extra: pip install ".[train]" in the checkout.')
+        _refuse(f'This needs {missing}, from the `train` extra: pip install ".[train]" in the checkout.')
 
 
 def _refuse(message: str) -> None:

@@ -85,11 +85,11 @@ class Extractor:
 
         return _attempt(Reading, source, name, on_page, work, model=self.reader.name)
 
-    def ask(self, source: Source, question: str, name: str | None = None) -> Answer:
+    def ask(self, source: Source, question: str, name: str | None = None, on_page: OnPage | None = None) -> Answer:
         def work(pages: Iterator[Page]) -> dict[str, Any]:
             return {"answer": self._consult(pages, [question], whole=False)[1][0]}
 
-        return _attempt(Answer, source, name, None, work, model=self.model.name, question=question)
+        return _attempt(Answer, source, name, on_page, work, model=self.model.name, question=question)
 
     def marks(self, source: Source, name: str | None = None, on_page: OnPage | None = None) -> Marks:
         def work(pages: Iterator[Page]) -> dict[str, Any]:

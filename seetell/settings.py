@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel, ConfigDict, Field
 
+PAGE_TIMEOUT = 120.0  # seconds, in a job and in the server
+
 
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")

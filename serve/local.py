@@ -28,7 +28,7 @@ def serving(options: Options, host: str, port: int, host_names: tuple[str, ...] 
     with storage.refusing(f"Port {port} of {host} cannot be used"):
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     extractor = Extractor(options.settings)
-    _ = extractor.reader, extractor.model  # a wrong name is refused here, before Ray starts
+    _ = extractor.reader, extractor.model, extractor.marks_model  # a wrong name is refused here, before Ray starts
     del extractor, _
 
     # One CPU more than the replicas can take, so that a batch always moves.
@@ -39,6 +39,6 @@ def serving(options: Options, host: str, port: int, host_names: tuple[str, ...] 
         serve.start(http_options={"host": host, "port": port}, logging_config=quiet)
         serve.run(app, name="seetell")
         yield f"http://{f'[{host}]' if ':' in host else host}:{port}/"
-        serve.shutdown()
+        serve.delete("seetell")  # finishes the requests in hand; `serve.shutdown` would also print a false alarm
     finally:
         ray.shutdown()

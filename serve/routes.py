@@ -62,7 +62,7 @@ ROUTES = {
     "ask": Route(
         "Look a question's answer up on the page",
         Answer,
-        lambda extractor, call, _: extractor.ask(call.data, name=call.name, **call.parameters),
+        lambda extractor, call, on_page: extractor.ask(call.data, call.parameters["question"], call.name, on_page),
         Question,
     ),
     "marks": Route(

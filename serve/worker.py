@@ -11,11 +11,10 @@ from ray import serve
 
 from seetell.core.result import Failure, Outcome
 from seetell.extractor import Extractor
-from seetell.jobs.bulk.job import PAGE_TIMEOUT
 from seetell.jobs.bulk.watchdog import Watchdog
 from seetell.serve.exposure import keep_replica_on_loopback
 from seetell.serve.routes import ROUTES, Call
-from seetell.settings import Settings
+from seetell.settings import PAGE_TIMEOUT, Settings
 
 BATCH = 4  # documents
 

@@ -3,6 +3,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.slips import slip
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
@@ -50,6 +52,24 @@ def test_a_wrong_call_ends_with_status_2_and_a_message():
         assert word in done.stderr and "Traceback" not in done.stderr
 
 
-def test_help_loads_no_runtime():
-    done = seetell("extract", "--help", before=without("torch", "ray", "onnxruntime"))
-    assert (done.returncode, "--locale" in done.stdout) == (0, True)
+def test_a_question_before_its_file_is_told_the_order():
+    done = seetell("ask", "What is the total?", EXAMPLES / "files/kassenbon.jpg")
+    assert done.returncode == 2 and "the file and then the question" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "shown"), [("--help", "serve"), ("extract --help", "--locale"), ("--version", "seetell ")]
+)
+def test_help_loads_no_runtime(arguments, shown):
+    done = seetell(*arguments.split(), before=without("torch", "ray", "onnxruntime"))
+    assert (done.returncode, shown in done.stdout) == (0, True)
+
+
+@pytest.mark.parametrize(
+    "call", ["finetune --labels labels.csv", "synthesize receipts --out set", "generate_qa --out set"]
+)
+def test_a_job_without_the_train_extra_says_how_to_install_it(call, tmp_path):
+    job, *arguments = call.split()
+    script = f"import runpy, sys; {without('torch', 'faker')}; runpy.run_module('seetell.jobs.{job}', None, '__main__')"
+    done = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True, cwd=tmp_path)
+    assert done.returncode == 2 and 'pip install ".[train]"' in done.stderr and "Traceback" not in done.stderr

@@ -1,7 +1,6 @@
 """The driver. It handles names and counts, never a document's bytes."""
 
 import itertools
-import logging
 import os
 import time
 from collections import Counter
@@ -20,9 +19,7 @@ from seetell.jobs.bulk.reporter import Reporter
 from seetell.jobs.bulk.summary import Summary
 from seetell.jobs.bulk.tally import Tally
 from seetell.jobs.bulk.tasks import TASKS
-from seetell.settings import Settings
-
-PAGE_TIMEOUT = 120.0  # seconds
+from seetell.settings import PAGE_TIMEOUT, Settings
 
 
 def run(
@@ -77,28 +74,21 @@ class Job:
 
     def _join_ray(self, wave: list[Document]) -> None:
         cluster.connect()
-        import ray
-        from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
-
         cluster.check_shared(self.plan.destination.root, self.lease.location)
         if local := next((item for item in wave if item.version and not storage.is_s3(item.location)), None):
             cluster.check_shared(local.uri, os.path.join(self.plan.base, local.location))
-        here = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=False)
-        self.tally = ray.remote(num_cpus=0, scheduling_strategy=here)(Tally).remote()
+        self.tally = cluster.on_node(Tally).remote()
 
     def _do_wave(self, wave: list[Document]) -> None:
-        import ray.data
+        import ray
 
         from seetell.jobs.bulk.worker import Orders, pack, work
 
-        logging.getLogger("ray.data").setLevel(logging.ERROR)
         workers = max(1, int(ray.cluster_resources().get("CPU", 1)))
         items = [{"number": next(self.numbers), "documents": pack(shard)} for shard in shards(wave, workers)]
         orders = Orders(self.task, self.settings, self.recipe, self.lease, self.plan.base, self.timeout, self.tally)
-        dataset = ray.data.from_items(items, override_num_blocks=len(items))
-        dataset.context.enable_progress_bars = False  # they would count shards
         # Tasks, not actors: they go wherever a CPU is free, so they follow the cluster as it grows and shrinks.
-        for row in dataset.map(work, fn_args=[orders], num_cpus=1).iter_rows():
+        for row in cluster.blocks(items).map(work, fn_args=[orders], num_cpus=1).iter_rows():
             if row["refusal"]:
                 raise UsageError(row["refusal"])
 

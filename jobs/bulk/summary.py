@@ -59,6 +59,6 @@ class Summary(BaseModel):
         causes = ", ".join(f"{count:,} {code}" for code, count in self.failures.items())
         return (
             f"{self.done:,} done, {self.failed:,} failed{causes and f' ({causes})'}, {self.skipped:,} skipped, "
-            f"{self.to_review:,} to review, {self.pages_per_second:,.1f} pages a second"
+            f"{self.to_review:,} to review, {self.pages_per_second:,.2f} pages a second"
             + (f"; {self.unchanged:,} kept from an earlier run" if self.unchanged else "")
         )

@@ -11,21 +11,19 @@ import typer
 from rich import progress
 from rich.console import Console
 
-from seetell.jobs.bulk.job import PAGE_TIMEOUT, run
+from seetell.jobs.bulk.job import run
 from seetell.jobs.bulk.summary import Summary
 from seetell.settings import Settings
 
 log = logging.getLogger(__name__)
 LOG_EVERY = 10  # seconds
-Sources = Annotated[list[str], typer.Argument(metavar="SOURCE...", help="Files, folders, globs or s3:// prefixes.")]
 Out = Annotated[str, typer.Option(metavar="DEST", help="A folder or an s3:// prefix, for the Parquet files.")]
-PageTimeout = Annotated[float, typer.Option(min=1, help="Seconds on one page after which its document fails.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")]
 
 
-def run_aloud(
-    task: str, sources: list[str], out: str, settings: Settings, as_json: bool, page_timeout: float = PAGE_TIMEOUT
-) -> None:
+def run_aloud(task: str, sources: list[str], out: str, settings: Settings, as_json: bool, page_timeout: float) -> None:
+    if out.lower().endswith((".csv", ".xlsx", ".json", ".jsonl")):
+        log.info("%s will be a folder of Parquet files. `seetell export` makes CSV, Excel or JSON lines of it.", out)
     with _bar() if sys.stderr.isatty() else _log_lines() as show:
         summary = run(sources, out, settings, task, page_timeout, show)
     print(summary.model_dump_json() if as_json else f"{summary}. The results are in {out}", flush=True)

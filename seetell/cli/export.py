@@ -20,4 +20,5 @@ def export(
     files, documents, duplicates = export(destination, to)
     if (summary := bulk.progress(destination)) and summary.state != "finished":
         print(f"The job is {summary.state}, so these are not all of its results.", file=sys.stderr)
-    print(f"{documents:,} documents, {duplicates:,} of them likely duplicates: {', '.join(map(str, files))}")
+    counted = f"{documents:,} document{'s' * (documents != 1)}"
+    print(f"{counted}, {duplicates:,} of them likely duplicates: {', '.join(map(str, files))}")

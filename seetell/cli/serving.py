@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from seetell.command import with_settings
+from seetell.core.errors import UsageError
 from seetell.settings import Settings
 
 Allow = Annotated[
@@ -25,13 +26,13 @@ HostNames = Annotated[
 @with_settings
 def serve(
     settings: Settings,
-    port: Annotated[int, typer.Option(min=1, max=65535)] = 8000,
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")] = 8000,
     host: Annotated[str, typer.Option(help="Any address but loopback needs SEETELL_API_KEY.")] = "127.0.0.1",
     host_name: HostNames = None,
     allow: Allow = None,
     max_megabytes: Annotated[float, typer.Option(min=0.01, help="Of one request or document.")] = 100,
-    min_replicas: Annotated[int, typer.Option(min=1)] = 1,
-    max_replicas: Annotated[int | None, typer.Option(min=1, show_default="one a core")] = None,
+    min_replicas: Annotated[int, typer.Option(min=1, help="Model replicas when idle.")] = 1,
+    max_replicas: Annotated[int | None, typer.Option(min=1, show_default="one a core", help="And under load.")] = None,
     queue: Annotated[
         int | None, typer.Option(min=1, show_default="8 a replica", help="Documents in hand, beyond which it is 503.")
     ] = None,
@@ -70,10 +71,11 @@ def review(
 
     seetell review s3://results/2026/ --to review
     """
-    from seetell.core.errors import UsageError
     from seetell.serve.review import write_review
 
     if to.parts and to.parts[0].endswith(":"):
         raise UsageError("--to takes a local folder.")
     count = write_review(destination, to, reader, everything)
     print(f"{count:,} to review: open {to / 'index.html'} in a browser.")
+    if not count and not everything:
+        print("No document needs review. --all lists the others too.", file=sys.stderr)

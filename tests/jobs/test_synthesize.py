@@ -7,6 +7,7 @@ from PIL import Image
 
 from seetell.core.errors import UsageError
 from seetell.core.geometry import bounds
+from seetell.datasets.haur.editions import EDITIONS
 from seetell.datasets.labels import read_labelled
 from seetell.jobs.synthesize import KINDS, Order, _write, synthesize
 
@@ -40,3 +41,7 @@ def test_finished_blocks_are_not_made_again(tmp_path):
 def test_a_wrong_call_is_refused(tmp_path, kind, cause):
     with pytest.raises(UsageError, match=cause):
         synthesize(kind, str(tmp_path))
+
+
+def test_every_edition_of_haur5_is_a_kind():
+    assert {kind for kind in KINDS if kind.startswith("haur5")} == set(EDITIONS)

@@ -2,6 +2,8 @@
 
 import asyncio
 import os
+import subprocess
+import sys
 import threading
 from concurrent.futures import Future
 from pathlib import Path
@@ -14,13 +16,16 @@ from ray.serve.schema import ServeDeploySchema
 from starlette.datastructures import Headers
 
 import seetell.serve
+from seetell import Extractor
 from seetell.core.errors import UsageError
 from seetell.serve import application, worker
 from seetell.serve.allow import Allowed
 from seetell.serve.dispatch import Dispatcher
 from seetell.serve.guard import is_loopback
 from seetell.serve.refusal import Refusal
-from seetell.serve.routes import Call
+from seetell.serve.routes import ROUTES, Call
+from tests.conftest import free_port
+from tests.jobs.bulk_helpers import invoice
 
 
 @pytest.fixture(autouse=True)
@@ -96,3 +101,16 @@ def test_a_document_that_hangs_is_answered_and_its_replica_ends(monkeypatch):
     threading.Thread(target=worker._do, args=[waiting], daemon=True).start()
     assert ended.wait(60)
     assert waiting.reply.result().error_code == "timeout"
+
+
+@pytest.mark.parametrize("route", ["extract", "read", "ask", "marks"])
+def test_the_time_limit_starts_anew_with_each_page(route):
+    pages, parameters = [], {"question": "total"} if route == "ask" else {}
+    ROUTES[route].work(Extractor(), Call(route, invoice(1, pages=2), "a.pdf", parameters), pages.append)
+    assert pages == [1, 2]
+
+
+def test_a_wrong_marks_model_is_refused_before_ray_starts():
+    command = [sys.executable, "-P", "-m", "seetell", "serve", "--marks-model=nope", f"--port={free_port()}"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 2 and "'nope'" in done.stderr and "Traceback" not in done.stderr
