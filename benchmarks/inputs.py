@@ -6,7 +6,8 @@ from collections.abc import Callable
 from decimal import Decimal
 from itertools import count, cycle, islice
 
-from PIL import Image, ImageOps
+import numpy as np
+from PIL import Image, ImageChops, ImageOps
 
 from seetell.datasets.invoices import generate_invoice
 from seetell.datasets.pictures import capture_sheet
@@ -85,7 +86,12 @@ SIZED: dict[str, Callable[[int], bytes]] = {make.__name__: make for make in (dig
 def _photo(size: tuple[int, int]) -> bytes:
     rng = random.Random("benchmark/photo")
     picture = capture_sheet(rng, generate_receipt(rng).sheets[0], "photo")[0]
-    return _saved(_filling(picture, size, 90).convert("RGB"), "JPEG", quality=92)
+    # A sensor's grain makes up most of a photo's bytes, and of its time to decode.
+    grain = np.tile(
+        np.random.default_rng(0).normal(128, 4, (500, 500)).astype(np.uint8), (size[1] // 500, size[0] // 500)
+    )
+    grainy = ImageChops.add(_filling(picture, size, 90), Image.fromarray(grain).convert(picture.mode), offset=-128)
+    return _saved(grainy.convert("RGB"), "JPEG", quality=92)
 
 
 def _invoice_sheets(pages: int) -> list[Sheet]:

@@ -168,10 +168,7 @@ def interfaces(
     ] = None,
     count: Annotated[int, typer.Option(min=2, help="Of SROIE's receipts.")] = 20,
 ) -> None:
-    """Print Markdown tables. --input, --verb, --through and --file may repeat.
-
-    python benchmarks/interfaces.py --sroie sroie/test --file mine.pdf
-    """
+    """Print Markdown tables. --input, --verb, --through and --file may repeat."""
     from seetell.models.runtime import cores
 
     for given, known in (verbs, VERBS), (ways, INTERFACES):

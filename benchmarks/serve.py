@@ -1,4 +1,7 @@
-"""What `seetell serve` costs beyond the work itself, and how it behaves when it is overloaded or a replica dies."""
+"""What `seetell serve` costs beyond the work itself, and how it behaves when it is overloaded or a replica dies.
+
+python benchmarks/serve.py RECEIPTS --seconds 15
+"""
 
 import asyncio
 import itertools
