@@ -96,6 +96,8 @@ def print_vendor(till: Till) -> None:
 
 def print_title(till: Till) -> None:
     title = till.say("<refund_title>" if till.purchase.refund else "<title>")
+    if len(title) < 13 and till.chance(0.05):
+        title = " ".join(title.upper())
     if till.chance(0.04):
         till.roll.banner(till.text(title), till.roll.style)
     else:
