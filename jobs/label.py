@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from seetell.command import run
+from seetell.core.checks import check_script
 from seetell.core.result import Reading
 from seetell.datasets.labels import HELD_OUT, LabelledDocument, write_labelled
 from seetell.datasets.sroie import load_sroie
@@ -37,7 +38,9 @@ def labelled(readings: Iterable[Reading], sroie: Path | None, model: str) -> Ite
     receipts = {receipt.image.resolve(): receipt for receipt in (load_sroie(sroie) if sroie else [])}
     for reading in readings:
         receipt = receipts.get(Path(reading.source).resolve())
-        if sight := pointer.see(reading.page_texts()):
+        # Without its captions, a receipt's cash and change pass for its total and tax.
+        is_legible = check_script(" ".join(line.text for line in reading.lines), []).passed
+        if is_legible and (sight := pointer.see(reading.page_texts())):
             document = label(sight, [(name, None, text) for name, text in receipt.fields.items()] if receipt else [])
             document.facts["source"] = reading.source
             if receipt:

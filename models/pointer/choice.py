@@ -88,7 +88,7 @@ def _with_a_total(sight: Sight, choice: Choice) -> Choice:
         if name == "subtotal":
             is_proved = change_matches(trial) or sums.subtotal == sums.amount_paid
         else:
-            is_proved = not sums.change and (totals_add_up(trial) or items_add_up(trial))
+            is_proved = not sums.change and True in (totals_add_up(trial), items_add_up(trial))
         if is_proved and (not total or Levenshtein.distance(letters(total.text), letters(found.text)) <= 2):
             return replace(choice, fields=choice.fields | {"total": replace(found, name="total", chance=INFERRED)})
     return choice

@@ -67,10 +67,11 @@ def label(sight: Sight, values: Known) -> LabelledDocument:
 
 
 def _confirmed(choice: Choice, values: Known) -> bool:
-    """The items add up, no identity fails, and the total is the known one."""
+    """The items add up, no identity fails, and the total is the known one or a sure one."""
     results, total = verdicts(choice.sums), choice.fields.get("total")
     wanted = next((meaning(name, text) for name, _, text in values if name == "total"), None)
-    agrees = total is not None and wanted in (None, meaning("total", total.text))
+    # With no known total, cash and change add up as well as a subtotal and its tax do, so the network must be sure.
+    agrees = total is not None and (total.chance > SURE if wanted is None else wanted == meaning("total", total.text))
     return agrees and results["items_add_up"] is True and False not in results.values()
 
 
