@@ -15,6 +15,7 @@ from typing import Any
 
 from seetell.core import storage
 from seetell.core.errors import UsageError
+from seetell.settings import Settings
 
 LASTING_PLACES = "Use an s3:// prefix, or an absolute path on a file system that every node mounts."
 
@@ -89,6 +90,20 @@ def is_temporary(path: str) -> bool:
 
 def absolute(place: str) -> str:
     return place.rstrip("/") if "://" in place else os.path.abspath(os.path.expanduser(place))
+
+
+def base() -> str:
+    """What a relative path needs before it in a worker, which may have another current directory than the driver.
+
+    Ray's copy of a working directory needs nothing: it has a new path for each job, and every worker starts in it.
+    """
+    return "" if is_temporary(os.getcwd()) else os.getcwd()
+
+
+def anchored(settings: Settings) -> Settings:
+    """With each model's folder as a worker finds it."""
+    named = settings.model_dump(include={"reader", "model", "marks_model"}, exclude_defaults=True)
+    return settings.model_copy(update={key: os.path.join(base(), to) for key, to in named.items() if os.path.isdir(to)})
 
 
 def lasting(destination: str) -> str:

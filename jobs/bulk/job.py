@@ -35,9 +35,7 @@ def run(
 
     files = storage.listing(sources)
     place = Destination(cluster.lasting(destination))
-    # Ray's copy of a working directory has a new path for each job, and is every worker's current directory.
-    base = "" if cluster.is_temporary(os.getcwd()) else os.getcwd()
-    settings = _anchored(settings or Settings(), task, base)
+    base, settings = cluster.base(), cluster.anchored(settings or Settings())
     recipe = TASKS[task].recipe(Extractor(settings))
     with storage.refusing(f"{place.root} cannot be used"), Lease(place) as lease:
         place.adopt(recipe)
@@ -47,12 +45,6 @@ def run(
             if job.plan.listed == job.summary().skipped:
                 raise storage.no_documents(sources)
     return reporter.latest
-
-
-def _anchored(settings: Settings, task: str, base: str) -> Settings:
-    """Workers may have another current directory than the driver."""
-    named = settings.model_dump(include=set(TASKS[task].models_under(settings)), exclude_defaults=True)
-    return settings.model_copy(update={key: os.path.join(base, to) for key, to in named.items() if os.path.isdir(to)})
 
 
 class Job:

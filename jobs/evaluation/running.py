@@ -39,10 +39,7 @@ def _judge(case: Case, extractor: Extractor, reading: bool) -> Tally:
 
 
 def _on_ray(cases: Sequence[Case], settings: Settings, reading: bool) -> Iterator[Tally]:
-    # Workers have another working directory.
-    models = settings.model_dump(include={"reader", "model"}, exclude_defaults=True)
-    folders = {name: cluster.absolute(model) for name, model in models.items() if os.path.isdir(model)}
-    options = settings.model_copy(update=folders).model_dump_json()
+    options = cluster.anchored(settings).model_dump_json()
     # A wrong name or option ends here with its message, and not in every worker.
     yield _judge(cases[0], _extractor(options), reading)
     if not (rest := cases[1:]):

@@ -9,7 +9,8 @@ import pytest
 import yaml
 
 from seetell.core.errors import UsageError
-from seetell.jobs.cluster import lasting, private_settings
+from seetell.jobs.cluster import anchored, lasting, private_settings
+from seetell.settings import Settings
 from tests.conftest import ROOT
 
 CONFIG = yaml.safe_load((ROOT / "cluster.yaml").read_text())
@@ -47,3 +48,10 @@ def test_a_lasting_destination_is_absolute_and_left_clean(tmp_path, monkeypatch)
     assert lasting("runs/a/") == str(tmp_path / "runs/a") and not os.listdir("runs/a")
     with pytest.raises(UsageError, match="would vanish"):
         lasting("session/runtime_resources/working_dir_files/_ray_pkg_1/out")
+
+
+def test_workers_get_a_models_folder_by_its_whole_path_and_a_name_as_it_is(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in "ours", "reader":
+        (tmp_path / name).mkdir()
+    assert anchored(Settings(model="ours")) == Settings(model=str(tmp_path / "ours"), reader="reader")
