@@ -131,7 +131,7 @@ def _flatten(image: Image.Image, mode: Mode) -> Image.Image:
     elif image.mode == "LAB":
         image = image.getchannel("L")
     if not image.has_transparency_data:
-        return image.convert(mode)
+        return image if image.mode == mode else image.convert(mode)  # which would copy a 600 dpi sheet for nothing
     image = image.convert("RGBA")
     ink, alpha = image.convert(mode), image.getchannel("A")
     if ImageStat.Stat(alpha).extrema[0][0] == 255:
