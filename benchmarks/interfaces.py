@@ -166,7 +166,7 @@ def interfaces(
     sroie: Annotated[
         Path | None, typer.Option(exists=True, file_okay=False, help="A SROIE split, on which to compare the engines.")
     ] = None,
-    count: Annotated[int, typer.Option(min=2, help="Of SROIE's receipts.")] = 20,
+    count: Annotated[int, typer.Option(min=2, help="Of SROIE's receipts.")] = 15,
 ) -> None:
     """Print Markdown tables. --input, --verb, --through and --file may repeat."""
     from seetell.models.runtime import cores
