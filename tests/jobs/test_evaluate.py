@@ -43,7 +43,7 @@ def folder(tmp_path):
 def test_it_prints_figures_lists_misses_and_draws_the_plot(call, folder):
     status, report, errors = call("labels", folder, "--errors", "--floor", "total=75", "--plot", folder / "plot.png")
     assert (status, report["documents"], report["failed"], report["figures"]["total"]) == (0, 13, 1, 75)
-    assert "total: '9.50', not '7.0' [a.pdf]" in errors and "failed: The file is empty. [empty.pdf]" in errors
+    assert "total: '9.50', not '7.0' [a.pdf]" in errors and "save it again. [empty.pdf]" in errors
     assert sum(each["count"] for each in report["calibration"]["fields"]["bins"]) == 12
     assert Image.open(folder / "plot.png").format == "PNG"
 
