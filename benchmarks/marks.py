@@ -32,10 +32,10 @@ def joined(marks: list[Mark]) -> str:
 @app.command()
 def haur(
     novels: str, edition: str = "haur5", pages: int = 40, marks_model: str = "marks", split: str = "test",
-    seed: int = 0, read: bool = True, errors: bool = False,
+    seed: int = 0, read: bool = True, errors: bool = False, reader: str = "reader",
 ) -> None:  # fmt: skip
     """ACC and ANLS on `pages` pages a style: given the printed text, with the reader's, and for copying all of it."""
-    extractor = Extractor(marks_model=marks_model)
+    extractor = Extractor(marks_model=marks_model, reader=reader)
     answers: dict[str, list[tuple[str, str, str]]] = {"printed text": [], "copying": []}
     reading = marking = 0.0
     for number in range(pages):

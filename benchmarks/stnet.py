@@ -1,22 +1,34 @@
-"""SROIE's four questions at the paper's size: STNet, against transformers' Donut `generate` asked four times.
+"""python benchmarks/stnet.py speed | generated
 
-Both have the same random weights and give answers of the same lengths.
+The figures of docs/stnet.md.
 """
 
 import json
+import random
 import statistics
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
 import torch
+import typer
 from transformers import DonutSwinConfig, MBartConfig, VisionEncoderDecoderConfig, VisionEncoderDecoderModel
 
-from seetell.command import run
-from seetell.models.stnet import decoding, saved
+from seetell.core.geometry import bounds, box_iou
+from seetell.datasets.pictures import capture_sheet
+from seetell.datasets.receipts import generate_receipt
+from seetell.datasets.tables import generate_table
+from seetell.datasets.tvg import template_pairs
+from seetell.models.runtime import locate
+from seetell.models.stnet import decoding, saved, scenes
+from seetell.models.stnet.batches import Scene
 from seetell.models.stnet.config import SIZES
+from seetell.models.stnet.stnet import SHORT, STNet
+from seetell.models.stnet.tasks import QUESTIONS, Mark
 
+app = typer.Typer(add_completion=False)
 QUESTION = 8  # tokens
 ANSWERS = [10, 30, 7, 4]  # tokens: company, address, date and total
 
@@ -34,7 +46,12 @@ def paper_donut() -> VisionEncoderDecoderModel:
     return VisionEncoderDecoderModel(VisionEncoderDecoderConfig.from_encoder_decoder_configs(swin, bart)).eval()
 
 
-def benchmark(repeats: int = 3, threads: int = 1) -> None:
+@app.command()
+def speed(repeats: int = 3, threads: int = 1) -> None:
+    """SROIE's four questions at the paper's size: STNet, against transformers' Donut `generate` asked four times.
+
+    Both have the same random weights and give answers of the same lengths.
+    """
     torch.set_num_threads(threads)
     torch.manual_seed(0)
     donut = paper_donut()
@@ -68,5 +85,41 @@ def benchmark(repeats: int = 3, threads: int = 1) -> None:
     print(json.dumps({"stnet_cpu_s": stnet, "donut_cpu_s": asked_four_times, "ratio": asked_four_times / stnet}))
 
 
+def generated_page(rng: random.Random, kind: str) -> Scene:
+    if kind == "table":
+        table = generate_table(rng, text_size=(18, 28), within=(960, 1280))
+        return scenes.tvg_scene(rng, table, template_pairs(rng, table))
+    receipt = generate_receipt(rng)
+    image, transform = capture_sheet(rng, receipt.sheets[0], kind)
+    return scenes.moved(scenes.document_scene(rng, image, receipt.labelled(), 1), image, transform)
+
+
+@app.command()
+def generated(model: str = "stnet", pages: int = 40, seed: int = 0, errors: bool = False) -> None:
+    """On unseen pages of each kind: the share of answers that are exact, and of polygons at an IoU of 0.5."""
+    stnet, shares = STNet(locate(model)), defaultdict(list)
+    for number in range(pages):
+        for kind in "clean", "scan", "photo", "table":
+            scene = generated_page(random.Random(f"unseen/{seed}/{kind}/{number}"), kind)
+            unasked = QUESTIONS["parse"], QUESTIONS["type"]
+            drills = [drill for drill in scene.drills if drill[0].task == Mark.VQA and drill[0].question not in unasked]
+            prompts = [prompt for prompt, _ in drills]
+            answers = decoding.answer(stnet.network, stnet.vocabulary, scene.image, prompts, [SHORT] * len(prompts))
+            for (prompt, wanted), pieces in zip(drills, answers, strict=True):
+                told = [piece for piece in pieces if piece.text]
+                exact = " ".join(piece.text for piece in told) == " ".join(piece.text for piece in wanted)
+                if errors and not exact:
+                    print(kind, prompt.question, [p.text for p in told], [p.text for p in wanted])
+                if not wanted or not wanted[0].polygon:
+                    shares["receipts, not printed: exact" if not wanted else "table, reasoning: exact"].append(exact)
+                    continue
+                found, true = ([corner for p in each if p.polygon for corner in p.polygon] for each in (told, wanted))
+                for name in kind, *["receipts"] * (kind != "table"), "all":
+                    shares[f"{name}: exact"].append(exact)
+                    shares[f"{name}: seen"].append(bool(found) and box_iou(bounds(found), bounds(true)) >= 0.5)
+    for name, values in sorted(shares.items()):
+        print(f"{name} {100 * statistics.fmean(values):.1f}% of {len(values)}")
+
+
 if __name__ == "__main__":
-    run(benchmark)
+    app()

@@ -33,6 +33,7 @@ FILE_NAMES: dict[Kind, str] = {
     r"|URWBookman|PTF\d|cmun(rm|bx|ti)|Vollkorn-|RobotoSlab",
     "display": r"Bebas|ComicNeue-|Dosis|LeagueSpartan|lobster|Play-|Quicksand|routed-gothic|Yanone|Z003",
 }
+SLANTED = re.compile(r"Ital|Obl|-It\b|_R.?I|56F|76F| B?I\.|Ita\.")
 UNFIT = re.compile(r"Thin|Hairline|ExtraLight|Display\.|Retina|Tamil|Monoisome|Minus|\[", re.IGNORECASE)
 
 
@@ -77,11 +78,18 @@ def families(kind: Kind) -> list[list[str]]:
 
 def choose_face(rng: random.Random, kind: Kind, italic: bool = False) -> Face:
     """A face of that kind, more often of regular weight than not."""
-    family = rng.choice(families(kind))
-    slanted = [path for path in family if re.search(r"Ital|Obl|-It\b|_R.?I|56F|76F| B?I\.|Ita\.", Path(path).name)]
-    paths = (slanted if italic else [path for path in family if path not in slanted]) or family
-    weights = [1 if re.search(r"Bold|Black|Heavy|Light|Demi", Path(path).name) else 4 for path in paths]
-    return Face(rng.choices(paths, weights)[0])
+    return Face(rng.choices(*rng.choice(_styled(kind, italic)))[0])
+
+
+@cache
+def _styled(kind: Kind, italic: bool) -> list[tuple[list[str], list[int]]]:
+    """For each family, its files of that slant and how often to draw each."""
+    styled = []
+    for family in families(kind):
+        slanted = [path for path in family if SLANTED.search(Path(path).name)]
+        paths = (slanted if italic else [path for path in family if path not in slanted]) or family
+        styled.append((paths, [1 if re.search(r"Bold|Black|Heavy|Light|Demi", Path(p).name) else 4 for p in paths]))
+    return styled
 
 
 def choose_printer_face(rng: random.Random) -> Face:

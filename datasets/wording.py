@@ -9,6 +9,7 @@ from pathlib import Path
 from faker import Faker
 
 from seetell.datasets.documents import generate_document
+from seetell.datasets.haur.novels import novels
 
 LOCALES = "de_DE fr_FR es_ES it_IT nl_NL pt_BR pl_PL cs_CZ sv_SE hu_HU ro_RO tr_TR lt_LT lv_LV da_DK"
 # The letters of scripts that the reader must report as unknown: Han, kana, Hangul, Cyrillic, Greek, Arabic, Hebrew,
@@ -36,8 +37,11 @@ def document_lines(count: int) -> list[str]:
 
 @cache
 def novel_words(folder: str) -> list[str]:
-    texts = [path.read_text("utf-8-sig")[20_000:220_000] for path in sorted(Path(folder).glob("*.txt"))]
-    return " ".join(texts).replace("_", "").split()
+    """Where there are enough novels for HAUR-5, those that it tests and validates on are left out."""
+    paths = sorted(Path(folder).glob("*.txt"))
+    paths = novels(folder, "train") if len(paths) >= 3 else paths
+    texts = [path.read_text("utf-8-sig")[20_000:420_000] for path in paths]
+    return " ".join(texts).replace("_", "").replace("--", "—").split()
 
 
 def prose(rng: random.Random, words: list[str], count: int) -> str:
@@ -68,7 +72,11 @@ def figures(rng: random.Random) -> str:
         return rng.choice("////-.").join(parts[:: rng.choice([1, 1, 1, -1])]) + rng.choice(["", clock])
     if draw < 0.73:  # a masked card number
         return rng.choice("XXx**#") * rng.randint(4, 12) + digits(4, 4)
-    if draw < 0.87:
+    if draw < 0.81:  # a document's number
+        letters = "".join(rng.choices(string.ascii_uppercase, k=rng.randint(1, 4)))
+        parts = [letters, *(rng.choice(["", "0", "00", "000"]) + digits(1, 6) for _ in range(rng.randint(1, 2)))]
+        return rng.choice(["", "", "-", "/"]).join(parts[:: rng.choice([1, 1, 1, -1])])
+    if draw < 0.91:
         return rng.choice(["", "", "#", "x", "No."]) + digits(1, rng.choice([1, 2, 4, 13]))
     pool = rng.choice(
         [string.ascii_uppercase + string.digits * 3, string.ascii_letters + string.digits + string.punctuation]

@@ -1,18 +1,16 @@
 """What the Extractor needs of a reader and of a model, and how a name becomes one."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import Literal, Protocol, runtime_checkable
 
 from PIL import Image
 
 from seetell.core.documents import Page
-from seetell.core.errors import UsageError
 from seetell.core.marks import Mark
 from seetell.core.result import Findings, Value
 from seetell.core.text import PageText, Word
 from seetell.models import ocr_mix, stnet
-from seetell.models.runtime import SHIPPED, locate
+from seetell.models.runtime import locate
 
 
 class PageReader(Protocol):
@@ -44,17 +42,8 @@ class MarksModel(Protocol):
         """In reading order."""
 
 
-def locate_model(name: str) -> Path:
-    if name == "stnet" and not (SHIPPED / name / "weights").is_dir() and not Path(name, stnet.FILE).exists():
-        raise UsageError(
-            "seetell ships no STNet weights. Train some with `python jobs/pretrain.py --out FOLDER`, "
-            "and name that folder in place of stnet. docs/stnet.md says more."
-        )
-    return locate(name)
-
-
 def sees_pixels(model: str) -> bool:
-    return (locate_model(model) / stnet.FILE).exists()
+    return (locate(model) / stnet.FILE).exists()
 
 
 def load_reader(name: str) -> PageReader:

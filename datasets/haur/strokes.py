@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from seetell.core.geometry import Box
-from seetell.core.marks import Kind
+from seetell.core.marks import KINDS, Kind
 from seetell.datasets import wear
 
 Colour = tuple[int, int, int]
@@ -132,6 +132,18 @@ class Pen:
             (top + bottom) / 2,
         )
         return list(np.stack(np.split(points, 2), 1)) if form == "asterisk" else [points]
+
+
+def scribble(rng: random.Random, page: Image.Image, boxes: list[Box], star: bool) -> Image.Image:
+    """A grey page with marks on those parts of its lines, which a reader must see past. A star goes before its part."""
+    page = page.convert("RGB")
+    pen = Pen.choose(rng, rng.choices(KINDS, [1, 1, 2, 2, star])[0], by_hand=rng.random() < 0.5)
+    for left, top, right, bottom in boxes:
+        if pen.kind == "paragraph":
+            right = left - (bottom - top) * rng.uniform(0.15, 0.5)
+            left = right - (bottom - top) * rng.uniform(0.85, 1.3)
+        pen.draw(rng, page, (left, top, right, bottom))
+    return page.convert("L")
 
 
 def _lay(page: Image.Image, corner: tuple[int, int], cover: np.ndarray, ink: Colour, covers: bool) -> None:

@@ -20,7 +20,6 @@ from seetell.models.marks import scenes
 from seetell.models.marks.marks import FILE
 from seetell.models.marks.network import Marker
 from seetell.models.marks.strips import GAP, HEIGHT, STRIDE, Strip, pack
-from seetell.models.runtime import locate
 from seetell.models.training import onnx_file
 from seetell.models.training.recipe import Recipe, Request, Schedule
 
@@ -81,10 +80,7 @@ class MarksRecipe(Recipe):
         return {"strips": torch.from_numpy(strips.copy()), "truth": torch.from_numpy(truth.copy())}
 
     def network(self) -> nn.Module:
-        network = Marker()
-        if self.request.init:
-            onnx_file.read(network, locate(self.request.init) / FILE)
-        return network.to(memory_format=torch.channels_last)
+        return onnx_file.started(Marker(), self.request.init, FILE).to(memory_format=torch.channels_last)
 
     def batch(self, rng: random.Random) -> dict[str, Any]:
         return self._rows(rng, "train", self.scene_count, self.rows)

@@ -8,7 +8,7 @@ from seetell.core.result import DOCUMENT_TYPES
 from seetell.models.pointer.classes import CLASSES
 from seetell.models.pointer.features import BUCKETS, NUMBERS, OFFSETS, RELATIONS, SIDES, SPACINGS
 
-WIDTH, HEADS, DEPTH, SPELLING, LINK = 128, 4, 4, 64, 32
+WIDTH, HEADS, SPELLING, LINK = 128, 4, 64, 32
 BIAS_GAIN = 4.0  # the relations' biases must reach several units within a short training
 Outputs = tuple[Tensor, Tensor, Tensor]
 
@@ -23,13 +23,15 @@ class _Block(nn.Module):
         for layer in self.out, self.down:
             nn.init.zeros_(layer.weight)
 
-    def forward(self, x: Tensor, bias: Tensor) -> Tensor:
-        """[tokens, WIDTH], [HEADS, tokens, tokens]"""
-        q, k, v = self.qkv(self.before(x)).reshape(-1, 3, HEADS, WIDTH // HEADS).permute(1, 2, 0, 3).unbind()
-        attention = (bias + (q * (WIDTH // HEADS) ** -0.5) @ k.transpose(1, 2)).softmax(2)
-        x = x + self.out((attention @ v).transpose(0, 1).flatten(1))
-        near = self.along(x[None, None].permute(0, 3, 1, 2)).permute(0, 2, 3, 1).reshape(-1, WIDTH)
-        return x + self.down(functional.relu(self.up(self.between(x + near))))
+    def forward(self, x: Tensor, bias: Tensor, present: Tensor | None) -> Tensor:
+        """[documents, tokens, WIDTH], [documents, HEADS, tokens, tokens], [documents, tokens, 1]"""
+        q, k, v = (
+            self.qkv(self.before(x)).reshape(x.shape[0], -1, 3, HEADS, WIDTH // HEADS).permute(2, 0, 3, 1, 4).unbind()
+        )
+        attention = (bias + (q * (WIDTH // HEADS) ** -0.5) @ k.transpose(2, 3)).softmax(3)
+        x = x + self.out((attention @ v).transpose(1, 2).flatten(2))
+        near = self.along((x if present is None else x * present)[:, None].permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
+        return x + self.down(functional.relu(self.up(self.between(x + near[:, 0]))))
 
 
 def _first_biases() -> Tensor:
@@ -40,7 +42,7 @@ def _first_biases() -> Tensor:
 
 
 class PointerNetwork(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, depth: int) -> None:
         super().__init__()
         self.spelling = nn.Embedding(BUCKETS, SPELLING, padding_idx=0)
         with torch.no_grad():
@@ -48,30 +50,34 @@ class PointerNetwork(nn.Module):
         self.embed = nn.Linear(SPELLING + NUMBERS, WIDTH)
         self.digest, self.context = nn.Linear(WIDTH, 64), nn.Linear(5 * 64, WIDTH)
         self.biases = nn.Parameter(_first_biases())
-        self.blocks = nn.ModuleList(_Block() for _ in range(DEPTH))
+        self.blocks = nn.ModuleList(_Block() for _ in range(depth))
         self.norm = nn.LayerNorm(WIDTH)
         self.class_head, self.type_head = nn.Linear(WIDTH, len(CLASSES)), nn.Linear(WIDTH, len(DOCUMENT_TYPES))
         self.link_head = nn.Linear(WIDTH, 2 * LINK + OFFSETS)
 
     def forward(self, *inputs: Tensor) -> Outputs:
         """`features.window_inputs` -> logits of each token's class, of two being one value or row, and of the type."""
-        return self._rest(self.spelling(inputs[0]).sum(1), *inputs[1:])
+        classes, links, kind = self.together(*(each[None] for each in inputs))
+        return classes[0], links[0], kind[0]
 
-    def together(self, documents: list[list[Tensor]]) -> list[Outputs]:
-        """`forward` for each, with one look-up of spellings, whose gradient is as large as the whole table."""
-        pieces = [inputs[0] for inputs in documents]
-        spelled = self.spelling(torch.cat(pieces)).sum(1).split([len(some) for some in pieces])
-        return [self._rest(spelling, *inputs[1:]) for spelling, inputs in zip(spelled, documents, strict=True)]
-
-    def _rest(self, spelling: Tensor, numbers: Tensor, relations: Tensor, members: Tensor, around: Tensor) -> Outputs:
-        x = self.embed(torch.cat([2 * spelling, numbers], 1))
+    def together(
+        self, pieces: Tensor, numbers: Tensor, relations: Tensor, members: Tensor, around: Tensor,
+        present: Tensor | None = None,
+    ) -> Outputs:  # fmt: skip
+        """`forward` for several documents. `present` [documents, tokens, 1] is false where they are padded."""
+        count, tokens = relations.shape[0], relations.shape[1]
+        x = self.embed(torch.cat([2 * self.spelling(pieces).sum(2), numbers], 2))
         lines = members @ functional.relu(self.digest(x))
-        x = x + self.context(functional.embedding(around, lines).flatten(1))
-        bias = (BIAS_GAIN * self.biases).gather(1, relations.reshape(1, -1).expand(HEADS, -1))
-        bias = bias.reshape(HEADS, relations.shape[0], -1)
+        around = around + lines.shape[1] * torch.arange(count, device=x.device)[:, None, None]
+        x = x + self.context(functional.embedding(around, lines.flatten(0, 1)).flatten(2))
+        table = (BIAS_GAIN * self.biases).expand(count, -1, -1)
+        bias = table.gather(2, relations.reshape(count, 1, -1).expand(-1, HEADS, -1)).reshape(count, HEADS, tokens, -1)
+        if present is not None:
+            bias = bias.to(x.dtype).masked_fill(~present[:, None, None, :, 0], -1e4)
         for block in self.blocks:
-            x = block(x, bias)
+            x = block(x.float(), bias, present)
         x = self.norm(x)
-        query, key, by_offset = self.link_head(x).split([LINK, LINK, OFFSETS], 1)
-        links = query @ key.T / LINK + by_offset.gather(1, relations // (RELATIONS // OFFSETS))
-        return self.class_head(x), links + links.T, self.type_head(x.mean(0))
+        query, key, by_offset = self.link_head(x).split([LINK, LINK, OFFSETS], 2)
+        links = query @ key.transpose(1, 2) / LINK + by_offset.gather(2, relations // (RELATIONS // OFFSETS))
+        whole = x.mean(1) if present is None else (x * present).sum(1) / present.sum(1)
+        return self.class_head(x), links + links.transpose(1, 2), self.type_head(whole)

@@ -55,33 +55,41 @@ def example(rng: random.Random, document: LabelledDocument) -> dict[str, Tensor]
     window = slice(start, start + WINDOW)
     family, group = family[window], group[window]
     paired = (family == family[:, None]) & (family >= 0) & ~np.eye(len(family), dtype=bool)
-    first, second = np.nonzero(
-        paired
-        & (
-            (np.abs(layout.rows[window] - layout.rows[window, None]) < 8)
-            | (group == group[:, None])
-            | (family < INDEX["item.description"])
-        )
-    )
+    near = np.abs(layout.rows[window] - layout.rows[window, None]) < 8
+    linked = paired & (group == group[:, None])
+    paired &= near | linked | (family < INDEX["item.description"])
     arrays = window_inputs(layout, token_features(layout), window) | {
         "allowed": allowed[window],
         "weights": weights[window],
-        "pairs": first * len(family) + second,
-        "linked": (group[first] == group[second]).astype(np.float32),
-        "pair_weights": (1 / np.bincount(first, minlength=1)[first] ** 0.5).astype(np.float32),
+        "paired": paired,
+        "linked": linked,
+        "present": np.ones((len(family), 1), bool),
         "type": np.array(DOCUMENT_TYPES.index(document.type)),
     }
     return {name: torch.from_numpy(array) for name, array in arrays.items()}
 
 
+def collate(examples: list[dict[str, Tensor]]) -> dict[str, Tensor]:
+    """Padded with zeros to the longest."""
+    batch = {}
+    for name, first in examples[0].items():
+        shape = [max(each[name].shape[axis] for each in examples) for axis in range(first.ndim)]
+        batch[name] = torch.zeros(len(examples), *shape, dtype=torch.int16 if name == "relations" else first.dtype)
+        for row, each in zip(batch[name], examples, strict=True):
+            row[tuple(map(slice, each[name].shape))] = each[name]
+    return batch
+
+
+def inputs(batch: dict[str, Tensor]) -> list[Tensor]:
+    return [batch[name].long() if name == "relations" else batch[name] for name in (*INPUTS, "present")]
+
+
 def loss(outputs: tuple[Tensor, Tensor, Tensor], wanted: dict[str, Tensor]) -> Tensor:
     classes, links, kind = (output.float() for output in outputs)
-    missed = classes.logsumexp(1) - classes.masked_fill(~wanted["allowed"], -1e4).logsumexp(1)
-    unlinked = functional.binary_cross_entropy_with_logits(
-        links.flatten().gather(0, wanted["pairs"]), wanted["linked"], wanted["pair_weights"], reduction="sum"
-    )
+    missed = classes.logsumexp(2) - classes.masked_fill(~wanted["allowed"], -1e4).logsumexp(2)
+    unlinked = functional.binary_cross_entropy_with_logits(links, wanted["linked"].float(), reduction="none")
+    unlinked = (unlinked * wanted["paired"]).sum(2) / wanted["paired"].sum(2).clamp(min=1).sqrt()
     # Long documents weigh more than short ones, though not in proportion.
-    size = (150 * len(classes)) ** 0.5
-    return ((missed * wanted["weights"]).sum() + 0.5 * unlinked) / size + 0.05 * functional.cross_entropy(
-        kind, wanted["type"]
-    )
+    sizes = (150 * wanted["present"].sum((1, 2))).sqrt()
+    each = (missed * wanted["weights"] + 0.5 * unlinked).sum(1) / sizes
+    return each.mean() + 0.05 * functional.cross_entropy(kind, wanted["type"])

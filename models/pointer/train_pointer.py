@@ -14,6 +14,7 @@ from seetell.datasets.cord_r import load_cord_r
 from seetell.datasets.documents import generate_document
 from seetell.datasets.labels import HELD_OUT, LabelledDocument, read_labelled
 from seetell.datasets.misread import misread, thinned
+from seetell.datasets.remix import Remixer
 from seetell.models.pointer import targets
 from seetell.models.pointer.network import PointerNetwork
 from seetell.models.pointer.pointer import FILE
@@ -22,10 +23,12 @@ from seetell.models.training import onnx_file
 from seetell.models.training.recipe import Recipe, Request, Schedule
 
 PRESETS = {  # documents in a batch, and the schedule
+    "gpu": (32, Schedule(steps=20_000, rate=2e-3, decay=0.7, weight_decay=0.05, save_every=2000)),
     "compact": (10, Schedule(steps=5_200, rate=3e-3, decay=0.6, weight_decay=0.05)),
     "debug": (2, Schedule(steps=4, rate=3e-3, warmup=1, save_every=2)),
 }
-SHARES = {"cord-r": 0.07, "labelled": 0.2}  # of the documents; the rest are generated
+DEPTH = 6
+SHARES = {"cord-r": 0.06, "labelled": 0.15}  # of the documents; the rest are generated
 
 
 class PointerRecipe(Recipe):
@@ -55,49 +58,54 @@ class PointerRecipe(Recipe):
             )
         return sets
 
+    @cached_property
+    def _remixers(self) -> dict[str, Remixer]:
+        return {name: Remixer(documents) for name, (documents, _) in self.real.items() if documents}
+
     def network(self) -> nn.Module:
-        network = PointerNetwork()
-        if self.request.init:
-            onnx_file.read(network, locate(self.request.init) / FILE)
-        return network
+        if not self.request.init:
+            return PointerNetwork(DEPTH)
+        weights = onnx_file.weights(locate(self.request.init) / FILE)
+        return onnx_file.filled(PointerNetwork(sum(name.endswith(".qkv.weight") for name in weights)), weights)
 
     def _document(self, rng: random.Random) -> LabelledDocument:
         draw = rng.random()
         for name, (documents, _) in self.real.items():
             draw -= self.shares[name]
             if draw < 0 and documents:
-                return misread(rng, rng.choice(documents), rng.choice([0, 0.05, 0.15]), photo=rng.random() < 0.7)
+                return misread(rng, self._remixers[name](rng), rng.choice([0, 0.05, 0.15]), photo=rng.random() < 0.7)
         return _generated(rng)
 
-    def batch(self, rng: random.Random) -> dict[str, Any]:
+    def examples(self, rng: random.Random) -> list[dict[str, Tensor]]:
         examples = [e for _ in range(self.documents) if (e := targets.example(rng, self._document(rng)))]
         for example in examples:
             _forget_spelling(rng, example["pieces"])
-        return {"examples": examples}
+        return examples
+
+    def batch(self, rng: random.Random) -> dict[str, Any]:
+        return targets.collate(self.examples(rng))
 
     def loss(self, network: nn.Module, batch: dict[str, Any]) -> Tensor:
-        examples = [_beside(network, example) for example in batch["examples"]]
-        outputs = network.together([[example[name] for name in targets.INPUTS] for example in examples])
-        return torch.stack([targets.loss(*pair) for pair in zip(outputs, examples, strict=True)]).mean()
+        return targets.loss(network.together(*targets.inputs(batch)), batch)
 
     @cached_property
     def _held_out(self) -> dict[str, list[dict[str, Tensor]]]:
         rng = random.Random("validation")
         sets = {name: held_out for name, (_, held_out) in self.real.items()}
-        sets["generated"] = [_generated(rng) for _ in range(10 * self.documents)]
+        sets["generated"] = [_generated(rng) for _ in range(10 * min(10, self.documents))]
         return {name: [e for d in documents if (e := targets.example(rng, d))] for name, documents in sets.items()}
 
     def validate(self, network: nn.Module) -> dict[str, float]:
         """For each set, the loss and the F1 of tokens that belong to values."""
-        figures, is_value = {}, torch.from_numpy(targets.IS_VALUE)
+        figures, is_value, device = {}, torch.from_numpy(targets.IS_VALUE), next(network.parameters()).device
         for name, examples in self._held_out.items():
             counts: Counter[str] = Counter()
             losses = []
             for example in examples:
-                placed = _beside(network, example)
-                outputs = network(*(placed[name] for name in targets.INPUTS))
-                losses.append(targets.loss(outputs, placed).item())
-                found, allowed = outputs[0].argmax(1).cpu(), example["allowed"]
+                batch = {key: value.to(device) for key, value in targets.collate([example]).items()}
+                outputs = network.together(*targets.inputs(batch))
+                losses.append(targets.loss(outputs, batch).item())
+                found, allowed = outputs[0][0].argmax(1).cpu(), example["allowed"]
                 right, wanted = allowed.gather(1, found[:, None])[:, 0], ~allowed[:, ~is_value].any(1)
                 counts.update(
                     hit=int((right & wanted).sum()),
@@ -138,8 +146,3 @@ def _forget_spelling(rng: random.Random, pieces: Tensor) -> None:
     pieces[strange, 4:] = pieces[torch.randint(len(pieces), (int(strange.sum()),)), 4:] * (
         torch.rand(int(strange.sum()), 10) < 0.5
     )
-
-
-def _beside(network: nn.Module, example: dict[str, Tensor]) -> dict[str, Tensor]:
-    device = next(network.parameters()).device
-    return {name: value.to(device) for name, value in example.items()}

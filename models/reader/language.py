@@ -22,7 +22,7 @@ START = " " * (ORDER - 1)
 SYMBOLS = ["0" if char.isdigit() and char.isascii() else char.lower()[0] for char in ALPHABET]
 _AS_SYMBOLS = str.maketrans(dict(zip(ALPHABET, SYMBOLS, strict=True)))
 
-WEIGHT = 0.45  # of the language against the picture
+WEIGHT = 0.25  # of the language against the picture
 USUAL_COST = 2.3  # nats given back for each character, so that short readings have no advantage
 CASE_COST = 2.5  # of a change of case inside a word, other than after its first letter
 BEAM, FAINT = 5, 0.01
@@ -91,10 +91,6 @@ class Language:
         odd_case = (last.islower() and new.isupper()) or (before.isupper() and last.isupper() and new.islower())
         gram = text.translate(_AS_SYMBOLS)
         return math.exp(WEIGHT * (USUAL_COST - min(9.0, self._nats(gram)) - CASE_COST * odd_case))
-
-    def log_weight(self, classes: np.ndarray) -> float:
-        text = START + "".join([ALPHABET[index] for index in classes]) + " "
-        return sum(math.log(self._factor(text[end - ORDER : end])) for end in range(ORDER, len(text) + 1))
 
     def best_path(self, probabilities: np.ndarray) -> np.ndarray:
         """[columns, alphabet] -> the class of each column, by a beam search over picture and language together."""

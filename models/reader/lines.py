@@ -2,20 +2,27 @@
 
 import math
 import random
+import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageDraw
 
+from seetell.core import storage
+from seetell.core.documents import load_pages
 from seetell.core.geometry import Polygon, Transform, rectangle
-from seetell.core.text import UNKNOWN
+from seetell.core.text import UNKNOWN, Line
 from seetell.datasets import wear
-from seetell.datasets.render import OVERHANG, draw_ink
+from seetell.datasets.haur.strokes import scribble
+from seetell.datasets.render import OVERHANG, Style, draw_ink
 from seetell.datasets.typefaces import CANVAS, LINE, Face, Kind, choose_face, choose_printer_face, families, has_glyph
+from seetell.models.catalogue import load_reader
 from seetell.models.reader.alphabet import ALPHABET
 from seetell.models.reader.strips import HEIGHT, MARGIN, STRIDE, TALLER
 
 BORDER = 0.6  # line heights of surroundings that a patch keeps on every side
+SURE = 0.9  # a reader's confidence in a line, from which its reading serves as a label
 OFFICE: list[Kind] = ["sans", "serif", "display"]
 
 
@@ -35,18 +42,51 @@ def real_patch(page: Image.Image, polygon: Polygon, text: str, cased: bool) -> P
     return Patch(level.warp(page, (round(length + 2 * border), round(height + 2 * border)), 255), height, text, cased)
 
 
-def rendered_patch(rng: random.Random, text: str, till: bool) -> tuple[Patch, float]:
+def surely_read(folder: str, reader_name: str) -> Iterator[tuple[Image.Image, list[tuple[Polygon, str]]]]:
+    """Each page of unlabelled documents, with the short, straight lines that the reader is sure of.
+
+    Worn as `crop` wears them, these are no longer easy, and they bring in typefaces that no font file has.
+    """
+    reader = load_reader(reader_name)
+    for document in storage.documents([folder]):
+        for page in load_pages(document.read()):
+            image = page.image()
+            found = (Line.of(words, page.number) for words in reader.read(image))
+            yield image, [(line.polygon, line.text) for line in found if _fit_to_learn(line)]
+
+
+def _fit_to_learn(line: Line) -> bool:
+    (a, b, _, d), sure = line.polygon, math.prod(word.confidence for word in line.words) >= SURE
+    heights = [math.dist(word.polygon[0], word.polygon[3]) for word in line.words]
+    straight = math.dist(a, d) < 1.15 * max(heights)
+    return sure and straight and UNKNOWN not in line.text and math.dist(a, b) < 26 * math.dist(a, d)
+
+
+def rendered_patch(rng: random.Random, text: str, till: bool, marked: bool = False) -> tuple[Patch, float]:
     """The patch, and a stretch that suits its typeface."""
     if till:
         face = choose_printer_face(rng)
     else:
-        face = choose_face(rng, rng.choices(OFFICE, [6, 3, 1])[0], italic=rng.random() < 0.08)
-    tracking = rng.choice([0, 0, 0, rng.uniform(-0.04, 0.1)])
-    ink = draw_ink(text, face, tracking)
+        face = choose_face(rng, rng.choices(OFFICE, [6, 4, 1])[0], italic=rng.random() < 0.08)
+    tracking, shown = rng.choice([0, 0, 0, rng.uniform(-0.04, 0.1)]), text
+    if not till and rng.random() < 0.4 and has_glyph(face, "ﬁ"):
+        shown = text.replace("fi", "ﬁ").replace("fl", "ﬂ")
+    ink, edges = draw_ink(shown, face, tracking), Style(face, tracking=tracking).edges(shown)
+    words = [(edges[word.start()], edges[word.end()]) for word in re.finditer(r"\S+", shown)] if marked else []
     advance = (ink.shape[1] - 2 * OVERHANG) / len(text) / LINE
     # Tills print about 0.47 line heights a character, or half or twice that.
     wanted = rng.uniform(0.36, 0.62) * rng.choices([1, 0.62, 1.8], [10, 1.2, 1.2])[0]
-    return _on_paper(rng, ink, text), wanted / advance if till else rng.uniform(0.82, 1.15)
+    patch = _on_paper(rng, ink, text)
+    return _marked(rng, patch, words) if words else patch, wanted / advance if till else rng.uniform(0.82, 1.15)
+
+
+def _marked(rng: random.Random, patch: Patch, words: list[tuple[float, float]]) -> Patch:
+    """With a mark on some of its words, or on the line above, whose underline may reach into the crop."""
+    border, (first, last) = round(BORDER * LINE), sorted(rng.choices(range(len(words)), k=2))
+    left, right = border + words[first][0], border + words[last][1]
+    tops = [border, border - rng.uniform(1.15, 1.4) * LINE][: rng.choice([1, 1, 2])]
+    boxes = [(left, top, max(right, left + 4), top + LINE) for top in tops]
+    return patch._replace(image=scribble(rng, patch.image, boxes, star=first == 0))
 
 
 def foreign_patch(rng: random.Random, text: str) -> Patch | None:
@@ -85,9 +125,11 @@ def _on_paper(rng: random.Random, ink: np.ndarray, text: str) -> Patch:
         elif draw < 0.63:  # a table's border
             x = size[0] // 2 + side * (size[0] // 2 - border + rng.randint(4, 12))
             pen.line((x, 0, x, size[1]), 0, 2)
-    if rng.random() < 0.02:  # a squiggly underline
-        y, wave = size[1] // 2 + rng.randint(13, 18), rng.randint(4, 9)
-        pen.line([(x, y + 3 * (x // wave % 2)) for x in range(0, size[0], wave)], rng.randint(0, 130), 2)
+    if rng.random() < 0.04:  # print on the back of the paper, or a stamp
+        zoom = rng.choice([1, 1, 2, 3])
+        faint = Image.fromarray((ink[:, ::-1] * rng.uniform(0.1, 0.45)).astype(np.uint8))
+        faint = faint.resize((faint.width * zoom, faint.height * zoom), wear.BILINEAR)
+        paper.paste(0, (rng.randint(-30, 30), rng.randint(-20 * zoom, 30)), faint)
     if rng.random() < 0.03:  # a pen stroke
         pen.line([(rng.uniform(0, size[0]), rng.uniform(0, size[1])) for _ in range(2)], rng.randint(0, 130), 2)
     return Patch(wear.printed(rng, paper, LINE) if rng.random() < 0.8 else paper, LINE, text)

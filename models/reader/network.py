@@ -1,4 +1,4 @@
-"""The reader's two networks. Both are plain convolutions, which a CPU trains and runs at near its peak."""
+"""The reader's networks. All are plain convolutions, which a CPU trains and runs at near its peak."""
 
 import torch
 from torch import Tensor, nn
@@ -14,28 +14,36 @@ def _conv(inputs: int, outputs: int, stride: int | tuple[int, int] = 1, size: in
     return nn.Sequential(conv, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
-class _Mixer(nn.Module):
-    """A ConvNeXt block along the line."""
+class Mixer(nn.Module):
+    """A ConvNeXt block. `reach` is its window, in rows and columns."""
 
-    def __init__(self, width: int, hidden: int) -> None:
+    def __init__(self, width: int, hidden: int, reach: tuple[int, int]) -> None:
         super().__init__()
-        self.along = nn.Conv2d(width, width, (1, 7), padding=(0, 3), groups=width)
+        self.along = nn.Conv2d(width, width, reach, padding=(reach[0] // 2, reach[1] // 2), groups=width)
         self.norm = nn.LayerNorm(width)
         self.up, self.down = nn.Linear(width, hidden), nn.Linear(hidden, width)
         nn.init.zeros_(self.down.weight)
 
     def forward(self, x: Tensor) -> Tensor:
-        """[batch, 1, columns, width]"""
+        """[batch, rows, columns, width]"""
         mixed = self.along(x.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
         return x + self.down(functional.relu(self.up(self.norm(mixed))))
 
 
 class Recogniser(nn.Module):
-    def __init__(self, width: int = 192, hidden: int = 384, depth: int = 4) -> None:
+    """The `close` one costs four times as much, and is kept for the lines that the other doubts."""
+
+    def __init__(self, close: bool = False) -> None:
         super().__init__()
-        self.stem = nn.Sequential(_conv(1, 24, 2, size=4), _conv(24, 48, 2), _conv(48, 64, (2, 1)), _conv(64, 64))
-        self.project = nn.Linear(64 * HEIGHT // 8, width)
-        self.blocks = nn.Sequential(*(_Mixer(width, hidden) for _ in range(depth)))
+        if close:
+            stem = [_conv(1, 32, 2, size=4), _conv(32, 64, 2), _conv(64, 64), _conv(64, 96, (2, 1))]
+            stem += [_conv(96, 96), _conv(96, 96)]
+        else:
+            stem = [_conv(1, 24, 2, size=4), _conv(24, 48, 2), _conv(48, 64, (2, 1)), _conv(64, 64)]
+        width, hidden, depth, reach = (256, 640, 8, 11) if close else (192, 384, 4, 7)
+        self.stem = nn.Sequential(*stem)
+        self.project = nn.Linear(stem[-1][0].out_channels * HEIGHT // 8, width)
+        self.blocks = nn.Sequential(*(Mixer(width, hidden, (1, reach)) for _ in range(depth)))
         self.norm, self.head = nn.LayerNorm(width), nn.Linear(width, len(ALPHABET))
 
     def forward(self, strip: Tensor) -> Tensor:

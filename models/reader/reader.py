@@ -12,10 +12,12 @@ from seetell.core.text import UNKNOWN, Word
 from seetell.models.reader.alphabet import CLASSES
 from seetell.models.reader.detection import Track, detect
 from seetell.models.reader.language import Language
-from seetell.models.reader.recognition import Decoded, Look, Pyramid, likelihood, recognise, words
+from seetell.models.reader.recognition import Decoded, Look, Pyramid, recognise, words
 from seetell.models.runtime import Network
 
-DOUBTFUL = 0.85  # a line of lower confidence gets a second look
+RECOGNISERS = {"quick": "recogniser.onnx", "close": "close.onnx"}
+DOUBTFUL = 0.9  # a line of lower confidence gets a second look
+SURE = 0.8  # and from this confidence, the second look stands whatever the language says
 USUAL_PITCH = 0.5  # line heights a character
 RULE = re.compile(r"[-=*_.~#+|]{3,}|[|_]+")
 
@@ -24,9 +26,12 @@ class Reader:
     mode: Literal["L", "RGB"] = "L"
 
     def __init__(self, folder: Path) -> None:
-        self._detector, self._recogniser = Network(folder / "detector.onnx"), Network(folder / "recogniser.onnx")
+        self._detector, self._recogniser = Network(folder / "detector.onnx"), Network(folder / RECOGNISERS["quick"])
+        close = folder / RECOGNISERS["close"]
+        self._close = Network(close) if close.exists() else self._recogniser
         self._language = Language(folder)
-        self.name = f"reader {self._detector.digest[:3]}{self._recogniser.digest[:3]}"
+        digests = (network.digest[:2] for network in (self._detector, self._recogniser, self._close))
+        self.name = f"reader {''.join(digests)}"
 
     def read(self, image: Image.Image) -> list[list[Word]]:
         """Each line's words, in the image's pixels."""
@@ -40,8 +45,8 @@ class Reader:
                 tracks[index], decoded[index] = track, line
         doubtful = [index for index, line in enumerate(decoded) if _worth_another_look(line)]
         looks = [(tracks[index], _other_look(tracks[index], decoded[index])) for index in doubtful]
-        for index, second in zip(doubtful, recognise(self._recogniser, page, looks), strict=True):
-            decoded[index] = self._agree(decoded[index], second)
+        for index, second in zip(doubtful, recognise(self._close, page, looks), strict=True):
+            decoded[index] = self._settled(decoded[index], second)
         lines = [
             [word for word in words(track, line) if not RULE.fullmatch(word.text)]
             for track, line in zip(tracks, decoded, strict=True)
@@ -63,20 +68,13 @@ class Reader:
             decoded = read(tracks)
         return tracks, decoded
 
-    def _agree(self, *looks: Decoded) -> Decoded:
-        """The text that both looks and the language together make likeliest."""
-        first, second = looks
-        if not np.array_equal(first.classes, second.classes) or min(first.confidence, second.confidence) < 0.7:
-            first, second = (look.along(self._language.best_path(look.probabilities)) for look in looks)
+    def _settled(self, first: Decoded, second: Decoded) -> Decoded:
+        """The second look, with the language's say where it is in doubt. Agreement with the first makes it surer."""
+        if second.confidence < SURE:
+            second = second.along(self._language.best_path(second.probabilities))
         if np.array_equal(first.classes, second.classes):
-            surer, other = np.maximum(first.chances, second.chances), np.minimum(first.chances, second.chances)
-            return replace(second, chances=0.75 * surer + 0.25 * other)
-
-        def weight(text: Decoded) -> float:
-            seen = [max(-25.0, likelihood(look.probabilities, text.classes)) for look in looks]
-            return 0.75 * max(seen) + 0.25 * min(seen) + self._language.log_weight(text.classes)
-
-        return max(first, second, key=weight)
+            return replace(second, chances=np.maximum(second.chances, 0.75 * first.chances + 0.25 * second.chances))
+        return second
 
 
 def _legibility(lines: list[Decoded], known: bool = False) -> float:

@@ -112,21 +112,6 @@ def _decode(probabilities: np.ndarray, path: np.ndarray, start: float, pitch: fl
     return Decoded(classes, start + middles * pitch, chances, probabilities, start, pitch)
 
 
-def likelihood(probabilities: np.ndarray, classes: np.ndarray) -> float:
-    """The log chance of a text, over all its alignments (CTC's forward pass)."""
-    states = np.full(2 * len(classes) + 1, BLANK)
-    states[1::2] = classes
-    may_skip = states[2:] != states[:-2]
-    chance = np.zeros(len(states))
-    chance[0] = 1.0
-    for emitted in probabilities[:, states].astype(float):
-        moved = chance.copy()
-        moved[1:] += chance[:-1]
-        moved[2:] += chance[:-2] * may_skip
-        chance = moved * emitted
-    return math.log(chance[-2:].sum() + 1e-300)
-
-
 def words(track: Track, decoded: Decoded) -> list[Word]:
     text = "".join([ALPHABET[index] for index in decoded.classes])
     places, spans, start = decoded.places.tolist(), [], 0

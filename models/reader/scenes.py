@@ -13,6 +13,7 @@ from torch.nn import functional
 
 from seetell.core.geometry import Box, Transform, bounds
 from seetell.datasets import wear
+from seetell.datasets.haur.strokes import scribble
 from seetell.datasets.sheet import Generated, Sheet
 from seetell.models.reader.detection import CORE, INSET, USUAL_HEIGHT, standardise
 
@@ -68,6 +69,11 @@ def drawn(rng: random.Random, document: Generated) -> Page:
         band = max(0, band[0]), max(0, band[1]), min(image.width, band[2]), min(image.height, band[3])
         if band[0] < band[2] and band[1] < band[3]:
             image.paste(ImageOps.invert(image.crop(band)), band)
+    for _ in range(rng.choice([0, 0, 2]) if document.facts else 6):  # prose has no facts, and is marked most
+        start = rng.randrange(len(lines))
+        first, last = sorted(rng.choices(range(len(words := lines[start].words)), k=2))
+        part = bounds(corner for word in words[first : last + 1] for corner in word.polygon)
+        image = scribble(rng, image, rng.choice([[part], [part, *boxes[start + 1 : start + 3]]]), star=first == 0)
     return Page(image, boxes)
 
 

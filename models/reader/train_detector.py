@@ -18,16 +18,15 @@ from seetell.datasets.prose import generate_prose
 from seetell.datasets.sroie import load_sroie
 from seetell.models.reader import scenes
 from seetell.models.reader.network import Detector
-from seetell.models.runtime import locate
 from seetell.models.training import onnx_file
 from seetell.models.training.recipe import Recipe, Request, Schedule
 
 FILE = "detector.onnx"
-PRESETS = {  # views in a batch, and the schedule
-    "compact": (6, Schedule(steps=10_500, rate=4e-3, decay=0.35)),
-    "debug": (2, Schedule(steps=4, rate=4e-3, warmup=1, save_every=2)),
+PRESETS = {  # views in a batch, generated pages (one costs far more than a view of it), and the schedule
+    "gpu": (64, 1500, Schedule(steps=10_000, rate=2e-3, decay=0.7, save_every=2000)),
+    "compact": (6, 600, Schedule(steps=10_500, rate=4e-3, decay=0.35)),
+    "debug": (2, 600, Schedule(steps=4, rate=4e-3, warmup=1, save_every=2)),
 }
-PAGES = 600  # generated ones: drawing a page costs far more than a view of it
 
 
 class DetectorRecipe(Recipe):
@@ -37,7 +36,7 @@ class DetectorRecipe(Recipe):
 
     def __init__(self, request: Request) -> None:
         super().__init__(request)
-        self.views, self.schedule = PRESETS[request.preset]
+        self.views, self.pages, self.schedule = PRESETS[request.preset]
         self._drawn: dict[int, scenes.Page] = {}
 
     @cached_property
@@ -62,15 +61,12 @@ class DetectorRecipe(Recipe):
         return self._drawn[number]
 
     def network(self) -> nn.Module:
-        network = Detector()
-        if self.request.init:
-            onnx_file.read(network, locate(self.request.init) / FILE)
-        return network.to(memory_format=torch.channels_last)
+        return onnx_file.started(Detector(), self.request.init, FILE).to(memory_format=torch.channels_last)
 
     def batch(self, rng: random.Random) -> dict[str, Any]:
         real = self.real[False]
         return _views(rng, [
-            rng.choice(real) if real and rng.random() < 0.35 else self.generated(rng.randrange(PAGES))
+            rng.choice(real) if real and rng.random() < 0.25 else self.generated(rng.randrange(self.pages))
             for _ in range(self.views)
         ])  # fmt: skip
 
@@ -100,7 +96,7 @@ class DetectorRecipe(Recipe):
     def validate(self, network: nn.Module) -> dict[str, float]:
         """The overlap of found and true cores."""
         rng, figures = random.Random(0), {}
-        generated = [self.generated(PAGES + number) for number in range(3 * self.views)]
+        generated = [self.generated(self.pages + number) for number in range(min(18, 3 * self.views))]
         for name, pages in ("real_iou", self.real[True][:40]), ("generated_iou", generated):
             if pages:
                 batch = _views(rng, pages)

@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from seetell.models.pointer.classes import CLASSES
+
 FORMAT = 1
 LOCATIONS = 1000  # tokens <0> to <999>, across the frame and down it
 
@@ -13,7 +15,7 @@ class Config(BaseModel, frozen=True, extra="forbid"):
 
     format: int = FORMAT
     frame: tuple[int, int] = (1280, 960)  # px: height and width
-    # "patches" is Donut's, on a page that fills the frame. "reader" is the built-in recogniser's frozen convolutions,
+    # "patches" is Donut's, on a page that fills the frame. "reader" is the built-in recogniser's convolutions,
     # on no more of the frame than the page needs.
     stem: Literal["patches", "reader"] = "patches"
     patch: int = 4
@@ -21,6 +23,9 @@ class Config(BaseModel, frozen=True, extra="forbid"):
     depths: tuple[int, ...] = (2, 2, 14, 2)
     swin_heads: tuple[int, ...] = (4, 8, 16, 32)
     window: tuple[int, int] = (10, 10)
+    mlp_ratio: float = 4.0
+    mixers: int = 0  # ConvNeXt blocks before Swin's, which gather letters into words
+    bands: int = 0  # blocks after Swin's that attend along whole rows and whole columns, in turn
     layers: int = 4
     heads: int = 16
     ffn: int = 4096
@@ -32,6 +37,7 @@ class Config(BaseModel, frozen=True, extra="forbid"):
     # The paper's two additions to Donut.
     see: bool = True
     positions: bool = True
+    spotted: int = 0  # classes that training asks of the encoder alone, at printed characters
     taught: tuple[str, ...] = ()  # the keys of `tasks.QUESTIONS` that it has learned, and so what `extract` asks
 
     @property
@@ -44,8 +50,15 @@ class Config(BaseModel, frozen=True, extra="forbid"):
 
 
 _SMALL = Config(stem="reader", depths=(2,), swin_heads=(4,), window=(4, 8), heads=4, words=256, dropout=0.0)
+_COMPACT = _SMALL.model_copy(
+    update={
+        "embed": 160, "swin_heads": (5,), "mlp_ratio": 2.0, "mixers": 2, "bands": 2, "layers": 6, "heads": 5,
+        "ffn": 256, "max_tokens": 2048, "spotted": 256 + len(CLASSES),
+    }
+)  # fmt: skip
 SIZES = {
     "paper": Config(),
-    "compact": _SMALL.model_copy(update={"ffn": 384, "max_tokens": 2048}),
+    "compact": _COMPACT,
+    "gpu": _COMPACT,
     "debug": _SMALL.model_copy(update={"frame": (256, 256), "embed": 32, "layers": 2, "ffn": 64, "max_tokens": 96}),
 }

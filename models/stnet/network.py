@@ -17,6 +17,7 @@ from seetell.models.stnet.tasks import Mark
 class Memory:
     """What the decoder keeps of a batch of pages, and of the tokens so far."""
 
+    z: Tensor  # [pages, rows, columns, D]
     page: list[tuple[Tensor, Tensor]]  # each layer's keys and values of Z, [pages, heads, cells, size]
     centres: Tensor  # [cells, 2], in locations
     past: dict[int, tuple[Tensor, Tensor]] = field(default_factory=dict)  # each layer's, of the tokens
@@ -41,13 +42,15 @@ class Network(nn.Module):
         locations = sinusoids(torch.arange(LOCATIONS), width // 2).repeat(1, 2) * width**-0.5
         self.locations = nn.Parameter(locations, requires_grad=config.stem != "reader")
         self.physical = nn.Linear(width, 8 * width)
+        self.spot_head = nn.Linear(width, config.spotted) if config.spotted else None
         with torch.no_grad():
             self.decoder.embed_positions.weight.copy_(0.6 * sinusoids(torch.arange(config.max_tokens + 2), width, 4))
 
     def look(self, pixels: Tensor) -> Memory:
         """Encode pages, once for all of their prompts."""
         z, centres = self.encoder(pixels)
-        return Memory([self._keys_and_values(layer.encoder_attn, z) for layer in self.decoder.layers], centres)
+        page = [self._keys_and_values(layer.encoder_attn, z.flatten(1, 2)) for layer in self.decoder.layers]
+        return Memory(z, page, centres)
 
     def forward(self, tokens: Tensor, places: Tensor, memory: Memory) -> Tensor:
         """Further tokens [pages, count] -> their hidden states H [pages, count, D].
@@ -59,7 +62,9 @@ class Network(nn.Module):
         decoder = self.decoder
         memory.places = known = places if memory.places is None else torch.cat([memory.places, places], 1)
         seen = (places[:, :, None, 0] == known[:, None, :, 0]) & (places[:, :, None, 1] >= known[:, None, :, 1])
-        x = self._embedded(tokens) + decoder.embed_positions.weight[places[..., 1] + decoder.embed_positions.offset]
+        x = self._embedded(tokens) + functional.embedding(
+            places[..., 1] + decoder.embed_positions.offset, decoder.embed_positions.weight
+        )
         x = self._dropped(decoder.layernorm_embedding(x))
         for number, layer in enumerate(decoder.layers):
             normed = layer.self_attn_layer_norm(x)
@@ -80,7 +85,7 @@ class Network(nn.Module):
         return torch.cat([functional.linear(hidden, words), functional.linear(hidden, self.marks)], -1).float()
 
     def see(self, hidden: Tensor) -> tuple[Tensor, Tensor]:
-        """States of <see> [count, D] -> coordinates [count, 8], and log b [count, 8, LOCATIONS]."""
+        """States of <see> [..., D] -> coordinates [..., 8], and log b [..., 8, LOCATIONS]."""
         with torch.autocast(hidden.device.type, enabled=False):  # bfloat16 cannot count to 999
             queries = self.physical(hidden.float()).unflatten(-1, (8, self.config.width))  # equation 2
             logs = (queries @ self.locations.T).log_softmax(-1)  # equation 3

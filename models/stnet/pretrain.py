@@ -35,7 +35,17 @@ CURRICULUM = {
 PRESETS = {
     # The paper does not give its shares or its steps. These shares follow the sizes of its sets.
     "paper": ({"pages": Stage(1, 1, 16, {"synthdog": 0.55, "table": 0.2, "tvg": 0.25})}, paper_schedule(200_000)),
-    "compact": (CURRICULUM, Schedule(steps=40_000, rate=5e-3, warmup=100, decay=0.5)),
+    "compact": (CURRICULUM, Schedule(steps=40_000, rate=3e-3, warmup=100, decay=0.5)),
+    "gpu": (
+        {
+            "line": Stage(0.01, 128, 100, {"line": 1}),
+            "pairs": Stage(0.04, 64, 40, {"pairs": 0.9, "line": 0.1}),
+            "pages": Stage(
+                0.95, 12, 16, {"receipt": 0.45, "document": 0.13, "tvg": 0.33, "pairs": 0.06, "synthdog": 0.03}
+            ),
+        },
+        Schedule(steps=30_000, rate=2e-3, warmup=100, decay=0.6, weight_decay=0.05, save_every=2000),
+    ),
     "debug": (
         {"line": Stage(0.5, 2, 1, {"line": 1}), "pages": Stage(0.5, 1, 1, {"document": 0.5, "tvg": 0.5})},
         Schedule(steps=4, rate=3e-3, warmup=1, accumulate=2, save_every=2),
@@ -97,6 +107,8 @@ class PretrainRecipe(STNetRecipe):
                 return scenes.line_scene(rng)
             case "pairs":
                 return scenes.pairs_scene(rng)
+            case "receipt":
+                return scenes.generated_scene(rng, generate_receipt(rng))
             case "receipt_band":
                 return scenes.band(rng, scenes.generated_scene(rng, generate_receipt(rng)), 256)
             case "small_tvg":

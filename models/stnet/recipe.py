@@ -17,15 +17,18 @@ from seetell.core.errors import UsageError
 from seetell.core.geometry import bounds, box_iou
 from seetell.datasets.tables import generate_table
 from seetell.datasets.tvg import Example, read_tvg, template_pairs
-from seetell.models.catalogue import locate_model
+from seetell.datasets.tvg.pairs import KINDS
+from seetell.models.runtime import locate
 from seetell.models.stnet import FILE, batches, decoding, saved, scenes
 from seetell.models.stnet.batches import Scene
 from seetell.models.stnet.config import SIZES
-from seetell.models.stnet.tasks import Mark, Piece, Vocabulary
+from seetell.models.stnet.tasks import QUESTIONS, Mark, Piece, Vocabulary
 from seetell.models.training.recipe import Recipe, Request, Schedule
 
 SEE_WEIGHT = 0.001  # the paper's lambda
 BATCH = 28  # the paper's pages in a step
+# Of template questions on a table. Most are of the one kind that has a polygon to learn from.
+QUESTION_COUNTS = {kind: 12 if kind == "extraction" else 1 for kind in KINDS}
 DRAWN = 4  # held-out pages whose predictions go to TensorBoard
 
 
@@ -39,7 +42,7 @@ class STNetRecipe(Recipe):
 
     def __init__(self, request: Request, taught: tuple[str, ...]) -> None:
         super().__init__(request)
-        self.start = locate_model(request.init) if request.init else None
+        self.start = locate(request.init) if request.init else None
         config = saved.read_config(self.start) if self.start else SIZES[request.preset]
         changes = {"see": self.switch("see", config.see), "positions": self.switch("positions", config.positions)}
         if request.preset == "paper" and self.start and not (self.start / FILE).exists():
@@ -83,10 +86,11 @@ class STNetRecipe(Recipe):
             return scenes.tvg_scene(rng, example.table, example.pairs)
         sizes.setdefault("within", self.config.frame[::-1])
         table = generate_table(rng, text_size=(18, 28), **sizes)
-        return scenes.tvg_scene(rng, table, template_pairs(rng, table))
+        return scenes.tvg_scene(rng, table, template_pairs(rng, table, counts=QUESTION_COUNTS))
 
     def network(self) -> nn.Module:
         from seetell.models.reader.network import Recogniser
+        from seetell.models.reader.reader import RECOGNISERS
         from seetell.models.stnet.encoder import reader_stem
         from seetell.models.stnet.network import Network
         from seetell.models.training import onnx_file
@@ -95,8 +99,7 @@ class STNetRecipe(Recipe):
             return saved.read_network(self.start, self.config)
         network = Network(self.config)
         if self.config.stem == "reader":
-            onnx_file.read(recogniser := Recogniser(), locate_model("reader") / "recogniser.onnx")
-            network.encoder.stem = reader_stem(recogniser)
+            network.encoder.stem = reader_stem(onnx_file.started(Recogniser(), "reader", RECOGNISERS["quick"]))
         return network
 
     def batch(self, rng: random.Random) -> dict[str, Any]:
@@ -113,7 +116,12 @@ class STNetRecipe(Recipe):
             limits = [sum(len(self.vocabulary.encode(p.text)) + 1 for p in pieces) + 4 for _, pieces in drills]
             answers = decoding.answer(network, self.vocabulary, scene.image, [prompt for prompt, _ in drills], limits)
             for (prompt, wanted), told in zip(drills, answers, strict=True):
-                task = prompt.task.name.lower()
+                unplaced = any(piece.mark == Mark.SEE and not piece.polygon for piece in wanted)  # such as a sum
+                task = (
+                    "parse"
+                    if prompt.question == QUESTIONS["parse"]
+                    else prompt.task.name.lower() + "_unplaced" * unplaced
+                )
                 scores[f"{task}_exact"].append([p.text for p in told if p.text] == [p.text for p in wanted if p.text])
                 seen = iter([piece.polygon for piece in told if piece.mark == Mark.SEE])
                 for true, found in ((piece.polygon, next(seen, None)) for piece in wanted if piece.mark == Mark.SEE):

@@ -20,10 +20,12 @@ from seetell.datasets.sheet import Generated, Sheet
 from seetell.datasets.tables import Table
 from seetell.datasets.tvg import Pair
 from seetell.datasets.typefaces import Face, choose_face, choose_printer_face, families, has_glyph
+from seetell.models.pointer.classes import INDEX
 from seetell.models.stnet.batches import Drill, Scene
-from seetell.models.stnet.tasks import ITEM_KEYS, QUESTIONS, Mark, Piece, Prompt, flatten
+from seetell.models.stnet.tasks import ITEM_KEYS, QUESTIONS, Clues, Mark, Piece, Prompt, flatten
 
 TextLine = tuple[Polygon, str]
+SPOTS = 768  # of a page, at most
 POINTED = 6  # lines of a page that OCR is asked for
 
 
@@ -36,9 +38,9 @@ def ocr_drills(rng: random.Random, lines: Sequence[TextLine]) -> list[Drill]:
     return [(Prompt(Mark.OCR, polygon=polygon), [Piece(Mark.TEXT, text)]) for polygon, text in chosen]
 
 
-def vqa_drill(question: str, text: str, polygon: Polygon | None = None) -> Drill:
+def vqa_drill(question: str, text: str, polygon: Polygon | None = None, clues: Clues = (None, None)) -> Drill:
     """An answer without a polygon has its <see> too, but no see loss."""
-    return Prompt(Mark.VQA, question), [Piece(Mark.SEE, text, polygon)] if text else []
+    return Prompt(Mark.VQA, question, clues=clues), [Piece(Mark.SEE, text, polygon)] if text else []
 
 
 def text_scene(rng: random.Random, image: Image.Image, lines: Sequence[TextLine]) -> Scene:
@@ -46,8 +48,21 @@ def text_scene(rng: random.Random, image: Image.Image, lines: Sequence[TextLine]
 
 
 def tvg_scene(rng: random.Random, table: Table, pairs: Sequence[Pair]) -> Scene:
-    drills = [vqa_drill(pair.question, pair.answer, pair.polygon) for pair in pairs] + ocr_drills(rng, table.lines())
+    drills = [vqa_drill(pair.question, pair.answer, pair.polygon, _clues(table, pair)) for pair in pairs]
+    drills += ocr_drills(rng, table.lines())
     return Scene(table.image(), rng.sample(drills, len(drills)) or [read_drill([])])
+
+
+def _clues(table: Table, pair: Pair) -> Clues:
+    """The cells of the answer's row and of its column whose text the question has."""
+    answer = next((cell for cell in table.cells if pair.polygon and cell.polygon == pair.polygon), None)
+    if not answer:
+        return None, None
+    named = sorted((c for c in table.cells if c.text and c.text in pair.question), key=lambda cell: -len(cell.text))
+    return (
+        next((c.polygon for c in named if c.row == answer.row and c.column < answer.column), None),
+        next((c.polygon for c in named if c.header and (c.row, answer.column) in c.places), None),
+    )
 
 
 @cache
@@ -89,7 +104,7 @@ def pairs_scene(rng: random.Random) -> Scene:
             box = sheet.write(left, y, printed, style)
             polygon = rectangle(*sheet.write(box[2] + rng.uniform(1.2 * style.size, room), y, value, style))
             lines += [(rectangle(*box), printed), (polygon, value)]
-            drills.append(vqa_drill(f"What is the {caption.lower()}?", value, polygon))
+            drills.append(vqa_drill(f"What is the {caption.lower()}?", value, polygon, (rectangle(*box), None)))
         y += style.size * rng.uniform(1.05, 1.6)
     image = wear.printed(rng, sheet.draw(), style.size) if rng.random() < 0.5 else sheet.draw()
     return Scene(image, [*drills, *ocr_drills(rng, lines)[:2], read_drill(lines)])
@@ -127,7 +142,7 @@ def synthdog_scene(rng: random.Random, words: Sequence[str], chinese: bool) -> S
 
 
 def document_scene(rng: random.Random, image: Image.Image, document: LabelledDocument, page: int) -> Scene:
-    """Questions on fields, some of which are not printed, and now and then the line items or the whole text."""
+    """Questions on fields, some of which are not printed, and the line items or the whole text."""
     lines = document.pages[page - 1].lines
 
     def pieces(label: Label) -> list[Piece]:
@@ -136,15 +151,35 @@ def document_scene(rng: random.Random, image: Image.Image, document: LabelledDoc
 
     printed = [(label, found) for label in document.labels if (found := pieces(label))]
     first = {label.name: found for label, found in reversed(printed)}
-    names = [name for name in FIELDS if rng.random() < (0.7 if name in first else 0.15) or name == "total"]
+    names = [name for name in FIELDS if name in first or rng.random() < 0.3]
     drills: list[Drill] = [(Prompt(Mark.VQA, QUESTIONS[name]), first.get(name, [])) for name in names]
     drills.append(vqa_drill(QUESTIONS["type"], document.type))
-    texts, draw = [(line.polygon, line.text) for line in lines], rng.random()
-    if draw < 0.4:
-        drills.append((Prompt(Mark.VQA, QUESTIONS["parse"]), _menu(printed)))
-    elif draw < 0.6:
-        drills.append(read_drill(texts))
-    return Scene(image, rng.sample(drills, len(drills)) + ocr_drills(rng, texts)[:3])
+    texts = [(line.polygon, line.text) for line in lines]
+    drills = rng.sample(drills, len(drills)) + ocr_drills(rng, texts)[:3]
+    long = [(Prompt(Mark.VQA, QUESTIONS["parse"]), _menu(printed)), read_drill(texts)]  # last, as they may be cut
+    return Scene(image, [*drills, rng.choice(long)], _spots(rng, document, page))
+
+
+def _spots(rng: random.Random, document: LabelledDocument, page: int) -> np.ndarray:
+    """A sample of the page's characters, which favours those of values and captions."""
+    names = {
+        (span.line, at): INDEX.get(label.name, 0)
+        for label in document.labels
+        for span in label.spans
+        if span.page == page
+        for at in range(span.start, span.end)
+    }
+    spots = []
+    for number, line in enumerate(document.pages[page - 1].lines):
+        start = 0
+        for word in line.words:
+            left, top, right, bottom = bounds(word.polygon)
+            for at, char in enumerate(word.text):
+                if (name := names.get((number, start + at), 0)) or rng.random() < 0.5:
+                    x = left + (right - left) * (at + 0.5) / len(word.text)
+                    spots.append((x, (top + bottom) / 2, char.encode()[-1], name))
+            start += len(word.text) + 1
+    return np.array(rng.sample(spots, min(SPOTS, len(spots)))).reshape(-1, 4)
 
 
 def _menu(printed: list[tuple[Label, list[Piece]]]) -> list[Piece]:
@@ -169,7 +204,8 @@ def moved(scene: Scene, image: Image.Image, transform: Transform) -> Scene:
     def carried(part: Any) -> Any:
         return part._replace(polygon=part.polygon and transform.polygon(part.polygon))
 
-    return Scene(image, [(carried(prompt), list(map(carried, pieces))) for prompt, pieces in scene.drills])
+    spots = np.hstack([transform(scene.spots[:, :2]), scene.spots[:, 2:]])
+    return Scene(image, [(carried(prompt), list(map(carried, pieces))) for prompt, pieces in scene.drills], spots)
 
 
 def band(rng: random.Random, scene: Scene, height: int) -> Scene:
@@ -188,4 +224,5 @@ def band(rng: random.Random, scene: Scene, height: int) -> Scene:
         if prompt.task == Mark.READ or (inside(prompt) and all(map(inside, pieces)))
     ]
     strip = scene.image.crop((0, top, scene.image.width, top + height))
-    return moved(Scene(strip, drills), strip, Transform.shift(0, -top)) if drills else scene
+    spots = scene.spots[(top < scene.spots[:, 1]) & (scene.spots[:, 1] < top + height)]
+    return moved(Scene(strip, drills, spots), strip, Transform.shift(0, -top)) if drills else scene

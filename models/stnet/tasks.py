@@ -33,6 +33,7 @@ SUM_KEYS = {
     "total_price": "total", "cashprice": "amount_paid", "creditcardprice": "amount_paid", "changeprice": "change",
 }  # fmt: skip
 
+Clues = tuple[Polygon | None, Polygon | None]
 Mark = IntEnum("Mark", "OCR READ VQA ANSWER END SEE TEXT OPEN CLOSE SEP", start=0)
 
 
@@ -49,6 +50,8 @@ class Prompt(NamedTuple):
     task: Mark
     question: str = ""
     polygon: Polygon | None = None  # for OCR
+    # In training: where the question's own words are printed, beside the answer and above it.
+    clues: Clues = (None, None)
 
 
 class Vocabulary:

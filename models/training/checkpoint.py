@@ -45,7 +45,12 @@ def restore(folder: Path, network: nn.Module, optimisers: list[torch.optim.Optim
         facts, tensors = file.metadata(), {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
     if int(facts["format"]) > FORMAT:
         raise UsageError(f"{folder} was written by a later seetell. Upgrade to resume it.")
-    network.load_state_dict({n.removeprefix("network/"): v for n, v in tensors.items() if n.startswith("network/")})
+    stored = {name.removeprefix("network/"): value for name, value in tensors.items() if name.startswith("network/")}
+    if {n: v.shape for n, v in stored.items()} != {n: v.shape for n, v in network.state_dict().items()}:
+        raise UsageError(
+            "This run's network has other sizes than the preset. Go on from it with --init and a new --out."
+        )
+    network.load_state_dict(stored)
     for number, optimiser in enumerate(optimisers):
         weights = [weight for group in optimiser.param_groups for weight in group["params"]]
         state: dict[int, dict[str, torch.Tensor]] = {}

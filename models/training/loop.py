@@ -36,6 +36,8 @@ def train(
     per_step = -(-schedule.accumulate // workers) * workers
     torch.manual_seed(seed)
     torch.set_flush_denormal(True)
+    torch.backends.cuda.matmul.allow_tf32 = True
+    torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for each shape, and pages come in many
     network = recipe.network().to(device)
     steppers = optimisers(network, schedule)
     folder.mkdir(parents=True, exist_ok=True)

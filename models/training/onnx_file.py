@@ -4,6 +4,7 @@ import copy
 import io
 import warnings
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import onnx
@@ -11,9 +12,10 @@ import torch
 from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
-from seetell.models.runtime import FORMAT
+from seetell.models.runtime import FORMAT, locate
 
 HALF = ":half"
+N = TypeVar("N", bound=nn.Module)
 
 
 def write(network: nn.Module, example: dict[str, Tensor], outputs: list[str], path: Path, **facts: str) -> None:
@@ -39,10 +41,21 @@ def write(network: nn.Module, example: dict[str, Tensor], outputs: list[str], pa
     draft.replace(path)
 
 
-def read(network: nn.Module, path: Path) -> None:
+def weights(path: Path) -> dict[str, Tensor]:
     graph = onnx.load(path, load_external_data=False).graph
     stored = {t.name.removesuffix(HALF): torch.tensor(numpy_helper.to_array(t)) for t in graph.initializer}
     # The exporter stores equal tensors once.
-    stored |= {n.output[0]: stored[n.input[0]] for n in graph.node if n.op_type == "Identity" and n.input[0] in stored}
+    return stored | {
+        n.output[0]: stored[n.input[0]] for n in graph.node if n.op_type == "Identity" and n.input[0] in stored
+    }
+
+
+def filled(network: N, stored: dict[str, Tensor]) -> N:
     state = network.state_dict()
     network.load_state_dict({n: v if n.endswith("num_batches_tracked") else stored[n] for n, v in state.items()})
+    return network
+
+
+def started(network: N, init: str | None, file: str) -> N:
+    """The network, with the weights in that file of the model `init` if one is named."""
+    return filled(network, weights(locate(init) / file)) if init else network

@@ -3,21 +3,23 @@
 torch's own Muon takes no convolutions and works in bfloat16, which most CPUs only emulate.
 """
 
+from collections import defaultdict
+
 import torch
 from torch import Tensor, nn
 
 from seetell.models.training.recipe import Schedule
 
 
-def orthogonalise(matrix: Tensor) -> Tensor:
-    """Push every singular value towards 1, by a quintic Newton-Schulz iteration."""
-    if matrix.shape[0] > matrix.shape[1]:
-        return orthogonalise(matrix.T).T
-    matrix = matrix / (matrix.norm() + 1e-7)
+def orthogonalise(matrices: Tensor) -> Tensor:
+    """[count, rows, columns]: push every singular value towards 1, by a quintic Newton-Schulz iteration."""
+    if matrices.shape[1] > matrices.shape[2]:
+        return orthogonalise(matrices.mT).mT
+    x = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-7)
     for _ in range(5):
-        gram = matrix @ matrix.T
-        matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), matrix, beta=3.4445)
-    return matrix
+        gram = x @ x.mT
+        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+    return x
 
 
 class Muon(torch.optim.Optimizer):
@@ -26,14 +28,20 @@ class Muon(torch.optim.Optimizer):
 
     @torch.no_grad()
     def step(self, closure: None = None) -> None:
+        """Matrices of one shape go together, since a GPU's time on small ones goes by the number of calls."""
         for group in self.param_groups:
+            alike = defaultdict(list)
             for weight in (p for p in group["params"] if p.grad is not None):
-                momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
-                momentum.lerp_(weight.grad, 1 - group["momentum"])
-                update = orthogonalise(weight.grad.lerp(momentum, group["momentum"]).reshape(len(weight), -1))
-                size = 0.2 * max(update.shape) ** 0.5  # that of an AdamW update, so that one rate serves both
-                weight.mul_(1 - group["lr"] * group["weight_decay"])
-                weight.add_(update.reshape(weight.shape), alpha=-group["lr"] * size)
+                alike[weight.shape].append(weight)
+                if not self.state[weight]:
+                    self.state[weight]["momentum"] = torch.zeros_like(weight)
+            for shape, weights in alike.items():
+                gradients, momenta = [w.grad for w in weights], [self.state[w]["momentum"] for w in weights]
+                torch._foreach_lerp_(momenta, gradients, 1 - group["momentum"])
+                updates = orthogonalise(torch.stack(gradients).lerp(torch.stack(momenta), group["momentum"]).flatten(2))
+                size = 0.2 * max(updates.shape[1:]) ** 0.5  # that of an AdamW update, so that one rate serves both
+                torch._foreach_mul_(weights, 1 - group["lr"] * group["weight_decay"])
+                torch._foreach_add_(weights, updates.reshape(-1, *shape).unbind(), alpha=-group["lr"] * size)
 
 
 def optimisers(network: nn.Module, schedule: Schedule) -> list[torch.optim.Optimizer]:

@@ -1,12 +1,7 @@
-import itertools
-import math
-
 import numpy as np
-import pytest
 
 from seetell.models.reader.alphabet import ALPHABET, BLANK, CLASSES, encode
 from seetell.models.reader.language import Language, write_language
-from seetell.models.reader.recognition import likelihood
 from seetell.models.runtime import locate
 
 
@@ -22,15 +17,6 @@ def columns(*choices):
 
 def best(language, *choices):
     return "".join(ALPHABET[index] for index in language.best_path(columns(*choices)) if index != BLANK)
-
-
-@pytest.mark.parametrize("seed", range(10))
-def test_a_texts_likelihood_is_the_sum_over_all_its_alignments(seed):
-    rng = np.random.default_rng(seed)
-    probabilities, text = rng.dirichlet(np.ones(3), 6), rng.integers(1, 3, rng.integers(1, 4)).tolist()
-    paths = [p for p in itertools.product(range(3), repeat=6) if [c for c, _ in itertools.groupby(p) if c] == text]
-    wanted = sum(probabilities[range(6), path].prod() for path in paths)
-    assert likelihood(probabilities, np.array(text)) == pytest.approx(math.log(wanted))
 
 
 def test_language_settles_look_alikes_by_their_neighbours():

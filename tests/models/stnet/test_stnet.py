@@ -16,6 +16,7 @@ from seetell.models.stnet.stnet import STNet
 from seetell.models.stnet.tasks import QUESTIONS, Mark, Prompt, flatten
 from seetell.models.training.loop import train
 from seetell.models.training.recipe import Request, Schedule
+from tests.slips import saved, slip
 
 TEA, TOTAL = rectangle(4, 4, 36, 28), rectangle(20, 34, 60, 60)
 PARSE = {"menu": {"nm": "Tea"}}
@@ -87,9 +88,11 @@ def test_it_answers_and_reads_for_itself(learned, picture):
         extractor.ask(picture, "why " * 50)
 
 
-def test_the_name_alone_says_how_to_get_weights(picture):
-    with pytest.raises(UsageError, match=r"pretrain\.py --out FOLDER"):
-        Extractor(model="stnet").extract(picture)
+def test_the_shipped_model_finds_a_total_from_pixels_alone():
+    sheet = slip()[0]
+    total = Extractor(model="stnet").extract(saved(sheet.draw())).fields["total"]
+    printed = [word.box for line in sheet.lines() for word in line if word.text == total.text]
+    assert total.value == "24.23" and any(at(total, rectangle(*box)) for box in printed)
 
 
 @pytest.mark.parametrize(("config", "cause"), [('{"format": 2}', "later"), ("{", "damaged"), (None, "weights")])
