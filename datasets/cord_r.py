@@ -45,6 +45,11 @@ def _document(record: dict[str, Any]) -> LabelledDocument:
         if words:
             lines.append(Line.of(words, 1))
     labels, row, filled = [], 0, set[str]()
+    # Lines under an item that cost nothing are notes on it. Where some have a price, they may be items too.
+    prices = (e["word_idx"] for e in record["label_entities"] if e["label"] == "menu.sub.price")
+    charged = any(
+        lines[line].text[at] in "123456789" for ids in prices for line, at in filter(None, map(places.get, ids))
+    )
     for entity in sorted(record["label_entities"], key=lambda entity: entity["entity_id"]):
         kind, spans = entity["label"], []
         for line, group in groupby(
@@ -52,7 +57,7 @@ def _document(record: dict[str, Any]) -> LabelledDocument:
         ):
             offsets = [offset for _, offset in group]
             spans.append(Span(1, line, min(offsets), max(offsets) + 1))
-        if not spans or kind in COUNTS:
+        if not spans or kind in COUNTS or (kind.startswith("menu.sub.") and not charged):
             continue
         if kind in COLUMNS:  # entities come item by item, so a column that recurs starts the next
             if kind in filled:

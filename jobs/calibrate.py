@@ -1,13 +1,16 @@
 """python jobs/calibrate.py runs/pointer --sroie sroie/train --wildreceipt wildreceipt --labels invoices"""
 
 import logging
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from seetell.command import run
-from seetell.core.result import Region, Value
+from seetell.core.result import Findings, Region, Value
+from seetell.core.text import PageText
+from seetell.core.values.amounts import parse_amount
 from seetell.extractor import Extractor
 from seetell.jobs.evaluation import boxed, values
 from seetell.jobs.evaluation.case import Case
@@ -44,8 +47,15 @@ def observe(cases: list[Case], extractor: Extractor, model: Path) -> list[tuple[
     """For each value that a case judges: its name, the evidence for it, and whether it was right."""
     told: dict[str, tuple[str, list[float]]] = {}  # by the value's place
     judged = []
+    rounded = False
 
     class Recorder(Pointer):
+        def find(self, pages: Sequence[PageText]) -> Findings:
+            nonlocal rounded
+            findings = super().find(pages)
+            rounded = "rounding" in findings.fields and bool(parse_amount(findings.fields["rounding"].text))
+            return findings
+
         def tell(self, name: str, text: str, regions: list[Region], evidence: list[float]) -> Value:
             told[repr(regions)] = name, evidence
             return super().tell(name, text, regions, evidence)
@@ -53,7 +63,10 @@ def observe(cases: list[Case], extractor: Extractor, model: Path) -> list[tuple[
     class Verdicts(Tally):
         def stated(self, kind: str, found: Value | None, right: bool) -> None:
             if found and found.value and repr(found.regions) in told:
-                judged.append((*told[repr(found.regions)], right))
+                name, evidence = told[repr(found.regions)]
+                # Sets differ on whether a total is the sum before rounding or after, so theirs cannot judge ours.
+                if not (name == "total" and rounded):
+                    judged.append((name, evidence, right))
 
     extractor.model = Recorder(model)
     for case in cases:

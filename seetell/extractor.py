@@ -169,7 +169,7 @@ def _attempt(
         facts["sha256"] = hashlib.sha256(data).hexdigest()
         return kind(**work(pages(data)), pages=sizes, **facts)
     except DocumentError as error:
-        failure = Failure(code=error.code, message=error.message)
+        failure = Failure.of(error)
     except UsageError:
         raise
     except Exception as error:  # a fault of ours must not cost the other documents

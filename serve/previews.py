@@ -29,5 +29,5 @@ def previews(data: bytes, name: str, first: int) -> Previews:
         pages = itertools.islice(load_pages(data), first - 1, first - 1 + AT_ONCE)
         images = [f"data:image/jpeg;base64,{base64.b64encode(jpeg(page)).decode()}" for page in pages]
     except DocumentError as error:
-        return Previews(source=name, status="failed", error=Failure(code=error.code, message=error.message))
+        return Previews(source=name, status="failed", error=Failure.of(error))
     return Previews(source=name, images=images)

@@ -127,6 +127,9 @@ def choose_details(till: Till) -> tuple[list[str], list[str]]:
     for where in [top] if draw < 0.63 else [foot] if draw < 0.86 else [top, foot] if draw < 0.97 else []:
         where += till.say("<captioned_stamp>" if captioned and till.chance(0.85) else "<stamp>").split("\n")
     numbered, firm = till.chance(0.85), till.chance(0.85 if captioned else 0.4)
+    if not numbered and not captioned and (stamp := foot or top) and till.chance(0.6):
+        # With no caption, a lettered, zero-filled counter in the till's journal line is the receipt's number.
+        stamp[-1] += till.say("<journal>") + till.tag(till.say("<counter>"), "document_number")
     if numbered:
         caption = till.caption(till.say("<c_document_number>" if firm else "<loose_number>"), "document_number")
         mark = "{| |~}" if till.text(caption)[-1][0].endswith("#") else "{~|~|~|~|~| #|# | }"

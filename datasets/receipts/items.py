@@ -70,6 +70,7 @@ class _Lister:
         self.currency = till.currency_on_all and till.chance(0.85)
         self.price_currency = self.currency and till.chance(0.6)
         self.modifiers = rng.choice([0, 0, 0.2, 0.5]) if till.food else 0
+        self.priced_modifiers = till.chance(0.12)  # at nothing
         self.remarks = rng.choice([0, 0, 0, 0, 0.2, 0.6]) if not till.food else 0
         self.bullet = till.say("<bullet>")
         self.signed = till.chance(0.85)
@@ -163,7 +164,8 @@ class _Lister:
             rows += self.discount(row, item)
         while till.chance(self.modifiers):
             extra = goods_text(till.rng, till.market, "<modifier>|<modifier>|<modifier>|<drink>|<word>")
-            rows.append(self.aside(self.bullet + self.case(extra) + till.say(" (<figure>)") * till.chance(0.04)))
+            extra = self.bullet + self.case(extra) + till.say(" (<figure>)") * till.chance(0.04)
+            rows.append(self.aside(extra, till.money(Decimal(0), currency=False) * self.priced_modifiers))
         if not item.discount and till.chance(self.remarks):
             saved = money(till.market, abs(item.gross) * Decimal(till.rng.randint(5, 40)) / 100)
             values = {"was": till.money(abs(item.gross) + saved), "less": till.money(saved)}

@@ -124,7 +124,7 @@ class Attempt:
         try:
             data = document.read()
         except DocumentError as error:
-            return Failure(code=error.code, message=error.message)
+            return Failure.of(error)
         return lambda: data
 
     def _row(self, index: int, download: Callable[[], bytes] | Failure) -> dict[str, Any]:
@@ -137,7 +137,7 @@ class Attempt:
                     return self.task.row(method(data, document.uri, watchdog.restart), *origin)
             failure = download
         except DocumentError as error:
-            failure = Failure(code=error.code, message=error.message)
+            failure = Failure.of(error)
         except UsageError:
             raise
         except Exception as error:  # one result that fits no row must not end the job

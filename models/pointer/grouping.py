@@ -36,6 +36,7 @@ NUMERIC_DATE = re.compile(r"(?<!\d)\d{1,4}([-./])\d\d?\1(?:\d{4}|\d\d?)(?!\d)")
 ONE_AMOUNT = re.compile(r"\D*(?:\d+(?:[.,]\d{3})*(?:[.,] | [.,]| )\d{2,3}(?:[.,]\d{1,3})*|\d+[.,]\d \d\d?)\D*")
 THOUSANDS_APART = re.compile(r"\D{0,4}\d{1,3}(?:[.,]\d{3})*(?:[.,] | [.,])\d{3}")
 IS_CAPTION = np.array([name.startswith("caption.") for name in CLASSES])
+IS_MONEY = np.array([name in MONEY for name in CLASSES])
 STARTS_BLOCK = np.array([name.endswith("_name") for name in CLASSES])
 FAINT = 0.02  # a token less likely than this is no candidate
 
@@ -138,7 +139,7 @@ class Sight:
             if after == "CR" or is_cut:
                 return [*tokens, last + 1]
             joined = f"{before} {text_of[first]}"
-            is_grouped = re.fullmatch(r"-?\d{1,3} \d{3},\d\d", joined) and self.chances[first - 1, INDEX[name]] > 0.1
+            is_grouped = re.fullmatch(r"-?\d{1,3} \d{3},\d\d", joined) and self.chances[first - 1] @ IS_MONEY > 0.1
             if (
                 is_grouped
                 or re.fullmatch(r"\D{0,3}\d+(?:[.,] | [.,])\d\d", joined)

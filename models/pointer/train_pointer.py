@@ -28,7 +28,7 @@ PRESETS = {  # documents in a batch, and the schedule
     "debug": (2, Schedule(steps=4, rate=3e-3, warmup=1, save_every=2)),
 }
 DEPTH = 6
-SHARES = {"cord-r": 0.06, "labelled": 0.15}  # of the documents; the rest are generated
+SHARES = {"cord-r": 0.1, "labelled": 0.15}  # of the documents; the rest are generated
 
 
 class PointerRecipe(Recipe):

@@ -1,7 +1,7 @@
-"""A recogniser that computes in 8 bits.
+"""The recognisers in 8 bits. The detector stays in floating point, since rounding it loses lines.
 
-Its weights stay as they were trained, so training can go on from its file. The rounding is part of the exported graph:
-the runtime rounds the weights once on loading, and then uses its integer kernels.
+Their weights stay as they were trained, so training can go on from their files. The rounding is part of the exported
+graph: the runtime rounds the weights once on loading, and then uses its integer kernels.
 """
 
 import copy
@@ -11,28 +11,27 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from seetell.models.reader.network import Recogniser
-
 LARGEST_WEIGHT = 63  # without VNNI, a processor adds pairs of products in 16 bits, which 127 would overflow
+Range = tuple[float, float]
 
 
-def in_8_bits(network: Recogniser, strips: Tensor) -> Recogniser:
-    """A copy, with each layer's range set by what these strips give it. The first convolution stays exact."""
+def in_8_bits(network: nn.Module, inputs: Tensor) -> nn.Module:
+    """A copy, with each layer's ranges set by what these inputs give it. The first convolution stays exact."""
     network = copy.deepcopy(network).cpu().eval()
-    ranges: dict[nn.Module, tuple[float, float]] = {}
+    ranges: dict[nn.Module, list[Range]] = {}
 
-    def note(layer: nn.Module, inputs: tuple[Tensor]) -> None:
-        ranges[layer] = min(0.0, float(inputs[0].min())), max(1e-3, float(inputs[0].max()))
+    def note(layer: nn.Module, given: tuple[Tensor], made: Tensor) -> None:
+        ranges[layer] = [(min(0.0, float(x.min())), max(1e-3, float(x.max()))) for x in (*given, made)]
 
-    linears = [layer for layer in network.modules() if isinstance(layer, nn.Linear)]
-    hooks = [layer.register_forward_pre_hook(note) for layer in (*network.stem[1:], *linears)]
+    blocks = [m for m in network.modules() if isinstance(m, nn.Sequential) and isinstance(m[0], nn.Conv2d)][1:]
+    linears = [m for m in network.modules() if isinstance(m, nn.Linear)]
+    hooks = [layer.register_forward_hook(note) for layer in (*blocks, *linears)]
     with torch.no_grad():
-        network(strips)
+        network(inputs)
     for hook in hooks:
         hook.remove()
-    after = [*network.stem[2:], network.project]
-    for block, following in zip(network.stem[1:], after, strict=True):
-        block.forward = partial(_convolved, block, _steps(_folded(block)[0]), ranges[block], ranges[following])
+    for block in blocks:
+        block.forward = partial(_convolved, block, _steps(_folded(block)[0]), ranges[block])
     for layer in linears:
         layer.forward = partial(_multiplied, layer, _steps(layer.weight), ranges[layer])
     return network
@@ -54,18 +53,16 @@ def _rounded(x: Tensor, low: float, high: float) -> Tensor:
 
 
 def _rounded_weight(weight: Tensor, steps: Tensor, axis: int) -> Tensor:
-    return torch.fake_quantize_per_channel_affine(
-        weight, steps, torch.zeros(len(steps), dtype=torch.int32), axis, -128, 127
-    )
+    zeros = torch.zeros(len(steps), dtype=torch.int32)
+    return torch.fake_quantize_per_channel_affine(weight, steps, zeros, axis, -128, 127)
 
 
-def _convolved(
-    block: nn.Sequential, steps: Tensor, before: tuple[float, float], after: tuple[float, float], x: Tensor
-) -> Tensor:
+def _convolved(block: nn.Sequential, steps: Tensor, ranges: list[Range], x: Tensor) -> Tensor:
     (weight, bias), conv = _folded(block), block[0]
-    x = functional.conv2d(_rounded(x, *before), _rounded_weight(weight, steps, 0), bias, conv.stride, conv.padding)
-    return _rounded(x, *after)  # its range starts at 0, so this is the ReLU too
+    weight = _rounded_weight(weight, steps, 0)
+    x = functional.conv2d(_rounded(x, *ranges[0]), weight, bias, conv.stride, conv.padding)
+    return _rounded(x, *ranges[1])  # that range starts at 0, so this is the ReLU too
 
 
-def _multiplied(layer: nn.Linear, steps: Tensor, before: tuple[float, float], x: Tensor) -> Tensor:
-    return _rounded(x, *before) @ _rounded_weight(layer.weight.T, steps, 1) + layer.bias
+def _multiplied(layer: nn.Linear, steps: Tensor, ranges: list[Range], x: Tensor) -> Tensor:
+    return _rounded(x, *ranges[0]) @ _rounded_weight(layer.weight.T, steps, 1) + layer.bias

@@ -22,8 +22,8 @@ START = " " * (ORDER - 1)
 SYMBOLS = ["0" if char.isdigit() and char.isascii() else char.lower()[0] for char in ALPHABET]
 _AS_SYMBOLS = str.maketrans(dict(zip(ALPHABET, SYMBOLS, strict=True)))
 
-WEIGHT = 0.25  # of the language against the picture
-USUAL_COST = 2.3  # nats given back for each character, so that short readings have no advantage
+WEIGHT = 0.3  # of the language against the picture
+USUAL_COST = 1.5  # nats given back for each character, so that short readings have no advantage
 CASE_COST = 2.5  # of a change of case inside a word, other than after its first letter
 BEAM, FAINT = 5, 0.01
 
@@ -40,8 +40,11 @@ def write_language(lines: Iterable[str], folder: Path) -> None:
     for line in lines:
         text = START + "".join(SYMBOLS[index] for index in encode(line)) + " "
         counts[ORDER].update(text[start : start + ORDER] for start in range(len(text) - ORDER + 1))
+    seen = counts[ORDER].copy()  # how often each gram occurs; a shorter one's count is of the grams that end in it
     for order in range(ORDER, 1, -1):
-        counts[order - 1].update(gram[1:] for gram in counts[order])
+        for gram in counts[order]:
+            counts[order - 1][gram[1:]] += 1
+            seen[gram[1:]] += seen[gram]
     chances, spare = {"": 1 / len(ALPHABET)}, dict[str, float]()
     table = np.zeros(SLOTS, [("check", "<u2"), ("cost", "u1"), ("backoff", "u1")])
     for order in range(1, ORDER + 1):
@@ -53,14 +56,10 @@ def write_language(lines: Iterable[str], folder: Path) -> None:
         for gram, count in counts[order].items():
             own = (count - 0.8) / totals[gram[:-1]] if count > (order > 3) else 0
             chances[gram] = own + spare[gram[:-1]] * chances[gram[1:]]
-    for order in range(ORDER, 0, -1):  # in a crowded slot, the shorter and commoner gram stays
-        for gram, count in reversed(counts[order].most_common()):
-            if count > (order > 3) or spare.get(gram, 1) < 0.9:
-                slot, check = _slot(gram)
-                table[slot] = (
-                    check,
-                    *(min(255, round(-math.log(p) / STEP)) for p in (chances[gram], spare.get(gram, 1))),
-                )
+    for gram, _ in reversed(seen.most_common()):  # in a crowded slot, the commonest gram stays
+        if counts[len(gram)][gram] > (len(gram) > 3) or spare.get(gram, 1) < 0.9:
+            slot, check = _slot(gram)
+            table[slot] = check, *(min(255, round(-math.log(p) / STEP)) for p in (chances[gram], spare.get(gram, 1)))
     np.savez_compressed(
         folder / FILE, format=FORMAT, check=table["check"], cost=table["cost"], backoff=table["backoff"]
     )

@@ -17,7 +17,6 @@ from seetell.models.runtime import Network
 
 RECOGNISERS = {"quick": "recogniser.onnx", "close": "close.onnx"}
 DOUBTFUL = 0.9  # a line of lower confidence gets a second look
-SURE = 0.8  # and from this confidence, the second look stands whatever the language says
 USUAL_PITCH = 0.5  # line heights a character
 RULE = re.compile(r"[-=*_.~#+|]{3,}|[|_]+")
 
@@ -70,7 +69,7 @@ class Reader:
 
     def _settled(self, first: Decoded, second: Decoded) -> Decoded:
         """The second look, with the language's say where it is in doubt. Agreement with the first makes it surer."""
-        if second.confidence < SURE:
+        if second.confidence < DOUBTFUL:
             second = second.along(self._language.best_path(second.probabilities))
         if np.array_equal(first.classes, second.classes):
             return replace(second, chances=np.maximum(second.chances, 0.75 * first.chances + 0.25 * second.chances))

@@ -136,7 +136,7 @@ def results(sources: list[str], work: Callable[[bytes, str], R], kind: type[R], 
         try:
             yield work(document.read(), document.uri)
         except DocumentError as error:
-            failure = Failure(code=error.code, message=error.message)
+            failure = Failure.of(error)
             yield kind.model_validate({"source": document.uri, "status": "failed", "error": failure, **facts})
 
 

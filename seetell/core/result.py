@@ -6,6 +6,7 @@ from typing import Literal, get_args
 import pydantic
 from pydantic import BaseModel
 
+from seetell.core.errors import DocumentError
 from seetell.core.geometry import Polygon
 from seetell.core.text import Line, PageText, Unit
 
@@ -51,6 +52,10 @@ class Check(BaseModel):
 class Failure(BaseModel):
     code: str
     message: str
+
+    @classmethod
+    def of(cls, error: DocumentError) -> "Failure":
+        return cls(code=error.code, message=error.message)
 
 
 class PageSize(BaseModel):

@@ -1,3 +1,6 @@
+import random
+import string
+
 import numpy as np
 
 from seetell.models.reader.alphabet import ALPHABET, BLANK, CLASSES, encode
@@ -30,6 +33,15 @@ def test_language_never_prefers_one_number_to_another_or_overrules_clear_print(t
     language = Language(tmp_path)
     assert best(language, *"Total 9.9", {"9": 0.49, "8": 0.51}) == "Total 9.98"
     assert best(language, *"Tot4l") == "Tot4l"
+
+
+def test_a_crowded_table_keeps_its_commonest_grams(tmp_path):
+    rng = random.Random(0)
+    rare = ["".join(rng.choices(string.ascii_lowercase, k=40)) for _ in range(6000)]
+    write_language([*rare * 2, *["9556939040118"] * 500], tmp_path)
+    for language in Language(tmp_path), Language(locate("reader")):
+        for length in range(1, 12):
+            assert best(language, *"5" * length, {"0": 0.6, "O": 0.4}, *"12") == "5" * length + "012"
 
 
 def test_strange_characters_are_brought_into_the_alphabet():
