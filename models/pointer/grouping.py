@@ -13,7 +13,7 @@ from scipy import special
 from seetell.core.geometry import Polygon, rounded
 from seetell.core.result import AMOUNT_FIELDS, DocumentType, Region
 from seetell.core.text import UNKNOWN, PageText
-from seetell.core.values.dates import read_date
+from seetell.core.values.dates import parse_time, read_date
 from seetell.datasets.labels import Span
 from seetell.models.pointer.classes import CLASSES, INDEX
 from seetell.models.pointer.tokens import Layout
@@ -31,6 +31,7 @@ WRAPPING = {
     "due_date",
 }
 PROSE = {"vendor_name", "vendor_address", "customer_name", "customer_address", "payment_terms", "item.description"}
+LEAST_DIGITS = {"vendor_phone": 4, "vendor_tax_id": 4, "customer_tax_id": 4, "iban": 4}
 NUMERIC_DATE = re.compile(r"(?<!\d)\d{1,4}([-./])\d\d?\1(?:\d{4}|\d\d?)(?!\d)")
 # Two tokens are one amount where a space groups its digits, stands beside a mark, or was read for the point.
 ONE_AMOUNT = re.compile(r"\D*(?:\d+(?:[.,]\d{3})*(?:[.,] | [.,]| )\d{2,3}(?:[.,]\d{1,3})*|\d+[.,]\d \d\d?)\D*")
@@ -127,6 +128,9 @@ class Sight:
             ]
             # `80/1 JUN03'14` holds two dates, of which the shorter is the printed one.
             return tokens[max(least, key=lambda run: (run.start - run.stop, odds[run].mean()))] if least else tokens
+        if name == "time":  # a till's own codes often follow it
+            timed = [token for token in tokens if parse_time(text_of[token]) or not re.search(r"\d", text_of[token])]
+            return timed if any(parse_time(text_of[token]) for token in timed) else tokens
         if name in MONEY:
             ends = [at for at, token in enumerate(tokens, 1) if re.search(r"\d[.,]\d\d$", text_of[token])]
             if ends and all(text_of[token].isdigit() for token in tokens[ends[0] :]):  # a tax code may follow
@@ -183,7 +187,9 @@ class Sight:
                 spans.append(Span(first.page, first.line, start, end))
                 texts.append(text[start:end])
         text = " ".join(texts)
-        if not text or (name in NUMERIC and not any(map(str.isdigit, text))):
+        if not text or sum(map(str.isdigit, text)) < LEAST_DIGITS.get(name, name in NUMERIC):
+            return None
+        if name == "payment_method" and not re.search(rf"[^\W\d]{{2}}|{UNKNOWN}", text):
             return None
         if name.endswith("_name") and sum(char.isalnum() or char == UNKNOWN for char in text) < 2:
             return None
@@ -199,6 +205,9 @@ class Sight:
             name, tokens = f"{table}.{columns[indices.index(index)]}", list(run)
             parts = [tokens] if name in PROSE else _numbers_apart(self.layout, tokens, name in MONEY)
             cells += filter(None, (self.candidate(name, part) for part in parts))
+        # Beside an amount with decimals, a bare count in the same printed row is no second amount.
+        priced = {self._row(c) for c in cells if c.name == f"{table}.amount" and re.search(r"[.,]\d", c.text)}
+        cells = [c for c in cells if not (c.name == f"{table}.amount" and c.text.isdigit() and self._row(c) in priced)]
         anchors = [cell for cell in cells if cell.name == f"{table}.amount"]
         rows = [{"amount": anchor} for anchor in anchors]
         firsts, loose = [anchor.tokens[0] for anchor in anchors], list[dict[str, Candidate]]()
@@ -216,6 +225,9 @@ class Sight:
                 continue
             row[column] = cell
         return sorted(rows + loose, key=lambda row: min(cell.tokens[0] for cell in row.values()))
+
+    def _row(self, cell: Candidate) -> int:
+        return self.layout.rows[cell.tokens[0]]
 
     def _affinity(self, cell: Candidate, row: dict[str, Candidate]) -> float:
         anchor = next(iter(row.values()))

@@ -83,9 +83,11 @@ def test_repeated_fields_agree(documents):
             assert len({label.value for label in document.labels if label.name == name}) <= 1
 
 
-def test_payment_less_change_is_the_total_except_for_rare_misprints(documents):
+def test_payment_less_change_is_the_total_except_for_rare_misprints():
+    documents = (generate_receipt(random.Random(seed)).labelled() for seed in range(500))
     outcomes = Counter(
-        abs(paid[0]) - abs(change[0]) == total[0]
+        # Some tills round only the payment.
+        abs(abs(paid[0]) - abs(change[0]) - total[0]) in (0, *map(abs, values(document, "rounding")))
         for document in documents
         if len(paid := values(document, "amount_paid")) == 1
         and (change := values(document, "change"))

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from seetell.core.geometry import Transform
+from seetell.core.result import ITEM_COLUMNS
 from seetell.core.text import Line
 from seetell.datasets.documents import generate_document
 from seetell.datasets.labels import read_labelled, write_labelled
@@ -166,3 +167,35 @@ def test_brackets_stay_only_where_they_belong_to_the_value(pointer, name, printe
     sight = pointer.see(pages_of(head=[printed]))
     tokens = [index for index, token in enumerate(sight.layout.tokens) if token.line == 0]
     assert sight.candidate(name, tokens).text == given
+
+
+@pytest.mark.parametrize(
+    ("name", "printed", "given"),
+    [
+        ("time", "21:49 SH03", "21:49"),
+        ("time", "9:41 PM", "9:41 PM"),
+        ("time", "21 : 49", "21 : 49"),
+        ("vendor_phone", "Whatsapp", None),
+        ("vendor_tax_id", "No. 1", None),
+        ("payment_method", "E.&.O.E.", None),
+        ("payment_method", "QR", "QR"),
+    ],
+)
+def test_a_value_has_the_shape_of_its_kind(pointer, name, printed, given):
+    sight = pointer.see(pages_of(head=[printed]))
+    found = sight.candidate(name, [index for index, token in enumerate(sight.layout.tokens) if token.line == 0])
+    assert (found and found.text) == given
+
+
+def test_a_count_beside_an_items_amount_starts_no_item(pointer):
+    sight = pointer.see(pages_of(items=[("Oat milk   0", "22.54")]))
+    classes = sight.likeliest.copy()
+    classes[index_of(sight, "0")] = INDEX["item.amount"]
+    assert [row["amount"].text for row in sight.rows("item", ITEM_COLUMNS, classes)] == ["22.54"]
+
+
+def test_thousands_stay_with_an_amount_that_was_taken_for_another_kind(pointer):
+    sight = pointer.see(pages_of(sums=[("VAT", "3 200,45")]))
+    thousands = index_of(sight, "3")
+    sight.chances[thousands] = np.eye(len(INDEX))[INDEX["tax.amount"]]
+    assert sight.candidate("tax", [thousands + 1]).text == "3 200,45"
