@@ -62,6 +62,10 @@ def letters(text: str) -> str:
 
 def choose(sight: Sight) -> Choice:
     candidates = {name: sight.candidates(name) for name in FIELDS}
+    items = [row for row in sight.rows("item", ITEM_COLUMNS) if _is_item(row)]
+    listed = {token for item in items if "amount" in item for token in item["amount"].tokens}
+    # A lone item's amount adds up as well as a subtotal would, but is none.
+    candidates["subtotal"] = [found for found in candidates["subtotal"] if listed.isdisjoint(found.tokens)]
     options = {name: _options(sight, name, found) for name, found in candidates.items()}
     if options["amount_due"][0][1] and not options["total"][0][1]:  # the only final sum is the total
         options["total"], options["amount_due"] = options["amount_due"], [(0.0, None)]
@@ -69,7 +73,6 @@ def choose(sight: Sight) -> Choice:
     for name in sorted(FIELDS, key=lambda name: -options[name][0][0]):
         if (best := options[name][0][1]) and not _overlap([best, *fields.values()]):
             fields[name] = best
-    items = [row for row in sight.rows("item", ITEM_COLUMNS) if _is_item(row)]
     taxes = [row for row in sight.rows("tax", TAX_COLUMNS) if "amount" in row or "rate" in row]
     choice = _by_arithmetic(Choice(fields, items, taxes, candidates), options)
     choice = _without_part_sum(sight, _with_a_total(sight, choice))

@@ -79,7 +79,8 @@ class Calibration:
 def calibrate(cases: list[tuple[str, list[float], bool]], folder: Path) -> None:
     """Fit to (name, evidence, right) by Newton's method, held towards PRIOR, and write the result."""
     prior, fitted = np.array(list(PRIOR.values())), {}
-    stiffness = np.diag([0.3, 4, 4, 0.5, 1, 2, 2])
+    # Doubtful picks are few, and slips in the labels would otherwise persuade the fit that the pick does not matter.
+    stiffness = np.diag([0.3, 100, 4, 0.5, 1, 2, 2])
     for kind in KINDS:
         chosen = [(evidence, right) for name, evidence, right in cases if kind_of(name) == kind]
         x, y = np.array([e for e, _ in chosen], float).reshape(-1, len(prior)), np.array([right for _, right in chosen])

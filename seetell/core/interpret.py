@@ -49,6 +49,9 @@ def interpret(
         checks.append(check_one_invoice(findings))
     if text:
         checks.append(check_script(text, [fields, *items, *taxes]))
+    if len(taxes) == 1 and (base := _number(taxes[0]["base"])) and (tax := _number(taxes[0]["amount"])):
+        includes_tax = base + tax == _number(fields["subtotal"])  # a till may call its sum with tax a subtotal
+        fields["subtotal"] = taxes[0]["base"] if includes_tax else fields["subtotal"]
     needs_review = (
         findings.type == "other"
         or not all(check.passed for check in checks)

@@ -198,6 +198,12 @@ def test_rounding_under_the_total_may_belong_to_the_payment(rows, failures):
     assert failed(result) == failures
 
 
+def test_a_subtotal_that_includes_the_tax_gives_way_to_the_sum_before_tax():
+    taxes = [{"rate": "6%", "base": "7.74", "amount": "0.46"}]
+    result = run("Subtotal 8.20\nTotal 8.20\nGST 6% 7.74 0.46", taxes=taxes, subtotal="8.20", total="8.20")
+    assert result.fields["subtotal"].value == "7.74" and not failed(result)
+
+
 def test_the_tax_is_not_given_to_a_row_of_exempt_goods():
     result = run("At 0%  39.40\nGST  0.78", taxes=[{"rate": "0%", "base": "39.40"}], tax="0.78")
     assert result.taxes[0]["amount"] is None and not failed(result)

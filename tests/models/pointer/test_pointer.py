@@ -199,3 +199,12 @@ def test_thousands_stay_with_an_amount_that_was_taken_for_another_kind(pointer):
     thousands = index_of(sight, "3")
     sight.chances[thousands] = np.eye(len(INDEX))[INDEX["tax.amount"]]
     assert sight.candidate("tax", [thousands + 1]).text == "3 200,45"
+
+
+def test_a_lone_items_amount_is_not_the_subtotal_as_well(pointer):
+    sight = pointer.see(pages_of(items=[("Sofa", "22.54")], sums=[("Tax", "1.69"), ("TOTAL", "24.23")]))
+    amount = index_of(sight, "22.54")
+    sight.chances[amount] = 0
+    sight.chances[amount, [INDEX["item.amount"], INDEX["subtotal"]]] = 0.55, 0.45
+    choice = choose(sight)
+    assert "subtotal" not in choice.fields and choice.items[0]["amount"].text == "22.54"
