@@ -32,7 +32,7 @@ class Cosine(Schedule):
 PRESETS = {  # pages in a batch, pages to validate on, and the schedule
     # 50 epochs of 30,162 pages. The paper names no batch size.
     "paper": (1, 500, Cosine(188_500, 1e-5, optimiser="adamw", weight_decay=0.01, accumulate=8, save_every=3770)),
-    "compact": (12, 96, Schedule(steps=1450, rate=5e-3, warmup=30, decay=0.5, save_every=290)),
+    "compact": (12, 96, Schedule(steps=4500, rate=5e-3, warmup=30, decay=0.5, save_every=750)),
     "debug": (2, 2, Schedule(steps=4, rate=3e-3, warmup=1, save_every=2)),
 }
 

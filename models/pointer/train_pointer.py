@@ -23,7 +23,7 @@ from seetell.models.training import onnx_file
 from seetell.models.training.recipe import Recipe, Request, Schedule
 
 PRESETS = {  # documents in a batch, and the schedule
-    "gpu": (32, Schedule(steps=20_000, rate=2e-3, decay=0.7, weight_decay=0.05, save_every=2000)),
+    "gpu": (32, Schedule(steps=14_000, rate=2e-3, decay=0.7, weight_decay=0.05, save_every=2000)),
     "compact": (10, Schedule(steps=5_200, rate=3e-3, decay=0.6, weight_decay=0.05)),
     "debug": (2, Schedule(steps=4, rate=3e-3, warmup=1, save_every=2)),
 }

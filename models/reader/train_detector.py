@@ -23,7 +23,7 @@ from seetell.models.training.recipe import Recipe, Request, Schedule
 
 FILE = "detector.onnx"
 PRESETS = {  # views in a batch, generated pages (one costs far more than a view of it), and the schedule
-    "gpu": (64, 1500, Schedule(steps=10_000, rate=2e-3, decay=0.7, save_every=2000)),
+    "gpu": (48, 600, Schedule(steps=6_000, rate=2e-3, decay=0.7, save_every=2000)),
     "compact": (6, 600, Schedule(steps=10_500, rate=4e-3, decay=0.35)),
     "debug": (2, 600, Schedule(steps=4, rate=4e-3, warmup=1, save_every=2)),
 }

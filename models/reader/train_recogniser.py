@@ -27,7 +27,7 @@ from seetell.models.training.recipe import Recipe, Request, Schedule
 
 ROW = 1024  # px in each row of a batch
 PRESETS = {  # rows in a batch, generated documents to take lines from, and the schedule
-    "gpu": (128, 6000, Schedule(steps=30_000, rate=2e-3, warmup=200, decay=0.7, weight_decay=0.05, save_every=2000)),
+    "gpu": (128, 6000, Schedule(steps=18_000, rate=2e-3, warmup=200, decay=0.7, weight_decay=0.05, save_every=2000)),
     "compact": (8, 2400, Schedule(steps=15_000, rate=3e-3, warmup=200, decay=0.6, weight_decay=0.05)),
     "debug": (1, 30, Schedule(steps=4, rate=3e-3, warmup=1, save_every=2)),
 }

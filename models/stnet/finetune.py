@@ -23,7 +23,7 @@ from seetell.models.training.recipe import Request, Schedule
 EPOCHS = {"sroie": 250, "cord": 250, "docvqa": 300}  # the paper's
 PRESETS = {  # pages held out, and the schedule; the paper's follows from the epochs
     "paper": (0, None),
-    "gpu": (24, Schedule(steps=1000, rate=5e-4, warmup=30, decay=0.9, accumulate=8)),
+    "gpu": (24, Schedule(steps=600, rate=1e-3, warmup=30, decay=0.9, accumulate=8)),
     "compact": (24, Schedule(steps=3000, rate=1e-3, decay=0.9, accumulate=4)),
     "debug": (0, Schedule(steps=2, rate=2e-2, warmup=1, accumulate=2, save_every=2)),
 }

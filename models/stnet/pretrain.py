@@ -44,7 +44,7 @@ PRESETS = {
                 0.95, 12, 16, {"receipt": 0.45, "document": 0.13, "tvg": 0.33, "pairs": 0.06, "synthdog": 0.03}
             ),
         },
-        Schedule(steps=30_000, rate=2e-3, warmup=100, decay=0.6, weight_decay=0.05, save_every=2000),
+        Schedule(steps=14_000, rate=2e-3, warmup=100, decay=0.6, weight_decay=0.05, save_every=2000),
     ),
     "debug": (
         {"line": Stage(0.5, 2, 1, {"line": 1}), "pages": Stage(0.5, 1, 1, {"document": 0.5, "tvg": 0.5})},

@@ -1,8 +1,12 @@
+import random
+
 import numpy as np
 import pytest
 import torch
 
 from seetell import Extractor
+from seetell.core.errors import UsageError
+from seetell.models.pointer import targets
 from seetell.models.pointer.adapt import AdaptRecipe
 from seetell.models.pointer.train_pointer import PointerRecipe
 from seetell.models.reader.train_detector import DetectorRecipe
@@ -46,3 +50,23 @@ def test_values_alone_teach_the_pointer_a_vendors_own_caption(tmp_path):
     before, after = (Extractor(model=model).extract(unseen).fields for model in ("pointer", str(tmp_path / "ours")))
     assert before["purchase_order"] is None
     assert (after["purchase_order"].value, after["total"].value) == ("5932", "24.23")
+
+
+def test_padding_changes_nothing_that_the_pointer_says_of_a_document():
+    recipe = PointerRecipe(Request("debug", init="pointer"))
+    network, examples = recipe.network(), recipe.examples(random.Random(0))
+    assert len({len(example["pieces"]) for example in examples}) > 1
+    classes, links, kinds = network.together(*targets.inputs(targets.collate(examples)))
+    for number, example in enumerate(examples):
+        count, alone = len(example["pieces"]), network(*(example[name] for name in targets.INPUTS))
+        together = classes[number, :count], links[number, :count, :count], kinds[number]
+        torch.testing.assert_close(together, alone, atol=1e-3, rtol=1e-3)
+
+
+def test_training_goes_on_from_a_pointer_of_any_depth_but_resumes_only_its_own(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("seetell.models.pointer.train_pointer.DEPTH", 2)
+        train(PointerRecipe(Request("debug")), tmp_path)
+    assert len(PointerRecipe(Request("debug", init=str(tmp_path))).network().blocks) == 2
+    with pytest.raises(UsageError, match="--init"):
+        train(PointerRecipe(Request("debug")), tmp_path)
