@@ -11,18 +11,24 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from seetell.core import storage
+from seetell.core.documents import load_pages
 from seetell.core.errors import UsageError
 from seetell.core.marks import KINDS
 from seetell.datasets.haur.novels import Split
 from seetell.datasets.haur.pages import MarkedPage
 from seetell.datasets.sroie import Receipt, load_sroie
+from seetell.models.catalogue import load_reader
 from seetell.models.marks import scenes
-from seetell.models.marks.marks import FILE
+from seetell.models.marks.marks import FILE, MarkFinder
 from seetell.models.marks.network import Marker
 from seetell.models.marks.strips import GAP, HEIGHT, STRIDE, Strip, pack
+from seetell.models.reading import page_text
+from seetell.models.runtime import locate
 from seetell.models.training import onnx_file
 from seetell.models.training.recipe import Recipe, Request, Schedule
 
+LOOKALIKES = 0.1  # their share of the lines
 ROW = 1024  # px in each row of a batch
 PRESETS = {  # rows in a batch, scenes to draw them from, and the schedule
     "compact": (6, 800, Schedule(steps=3200, rate=5e-3, warmup=60, decay=0.6, save_every=400)),
@@ -31,12 +37,13 @@ PRESETS = {  # rows in a batch, scenes to draw them from, and the schedule
 
 
 class MarksRecipe(Recipe):
-    """Data: `novels` (a folder of text files) and, optionally, `sroie` (a split's folder).
+    """Data: `novels` (a folder of text files) and, optionally, `sroie` (a split's folder) and `unmarked` (a folder of
+    documents that nobody marked, from which it learns what the starting model wrongly takes for marks).
 
     A scene costs more to draw than to learn from, so each is kept and cropped anew many times.
     """
 
-    formats = ("novels", "sroie")
+    formats = ("novels", "sroie", "unmarked")
 
     def __init__(self, request: Request) -> None:
         super().__init__(request)
@@ -48,6 +55,20 @@ class MarksRecipe(Recipe):
     @cached_property
     def _receipts(self) -> list[Receipt]:
         return load_sroie(self.request.data["sroie"]) if "sroie" in self.request.data else []
+
+    @cached_property
+    def lookalikes(self) -> list[tuple[MarkedPage, float]]:
+        """Each is a page with one line, and the page's pixels in a unit of that line's."""
+        if "unmarked" not in self.request.data:
+            return []
+        reader, finder, found = load_reader("reader"), MarkFinder(locate(self.request.init or "marks")), []
+        for document in storage.documents([self.request.data["unmarked"]]):
+            for page in load_pages(document.read()):
+                image, lines = page.image("RGB"), page_text(page, lambda: reader).lines
+                scale = image.width / page.width
+                fooling = dict.fromkeys(stroke.line for stroke in finder.strokes(image, lines, scale))
+                found += [(MarkedPage(image, [line]), scale) for line in fooling]
+        return found
 
     def _scene(self, split: Split, index: int) -> MarkedPage:
         if (split, index) not in self._scenes:
@@ -66,11 +87,14 @@ class MarksRecipe(Recipe):
         crops: list[np.ndarray] = []
         targets: list[np.ndarray] = []
         while sum(crop.shape[1] + GAP for crop in crops) < count * ROW:
-            page = self._scene(split, rng.randrange(scene_count))
+            is_lookalike = split == "train" and self.lookalikes and rng.random() < LOOKALIKES
+            page, scale = (
+                rng.choice(self.lookalikes) if is_lookalike else (self._scene(split, rng.randrange(scene_count)), 1)
+            )
             if not page.lines:
                 continue
             strip = _loosely(rng, Strip.of(rng.choice(page.lines)))
-            crop = strip.crop({1: page.image})
+            crop = strip.crop({1: page.image}, scale)
             if rng.random() < 0.15:  # other inks
                 crop = crop[..., ::-1]
             crops.append(crop)

@@ -102,8 +102,12 @@ def test_a_bulk_job_stores_marks_and_tells_results_with_marks_from_those_without
 
 
 def test_training_goes_on_from_the_shipped_weights_into_a_folder_that_finds_marks(tmp_path):
-    recipe = MarksRecipe(Request("debug", {"novels": write_novels(tmp_path)}, init="marks"))
+    (tmp_path / "printed").mkdir()
+    highlighted("Rye bread").save(tmp_path / "printed/band.png")
+    data = {"novels": write_novels(tmp_path), "unmarked": str(tmp_path / "printed")}
+    recipe = MarksRecipe(Request("debug", data, init="marks"))
+    assert [page.lines[0].text for page, _ in recipe.lookalikes] == ["Rye bread", "5.50"]
     recipe.schedule = Schedule(steps=1, rate=1e-5)
-    assert train(recipe, tmp_path / "run")["loss"] < 2
+    assert train(recipe, tmp_path / "run")["loss"] < 5
     found = Extractor(marks_model=str(tmp_path / "run")).marks(saved(highlighted("Oat milk"))).marks
     assert [mark.kind for mark in found] == ["highlight"]
