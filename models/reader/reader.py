@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import replace
+from functools import reduce
+from operator import xor
 from pathlib import Path
 from typing import Literal
 
@@ -29,8 +31,8 @@ class Reader:
         close = folder / RECOGNISERS["close"]
         self._close = Network(close) if close.exists() else self._recogniser
         self._language = Language(folder)
-        digests = (network.digest[:2] for network in (self._detector, self._recogniser, self._close))
-        self.name = f"reader {''.join(digests)}"
+        recognisers = reduce(xor, {int(network.digest, 16) for network in (self._recogniser, self._close)})
+        self.name = f"reader {self._detector.digest[:3]}{recognisers >> 12:03x}"
 
     def read(self, image: Image.Image) -> list[list[Word]]:
         """Each line's words, in the image's pixels."""

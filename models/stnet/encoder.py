@@ -45,9 +45,8 @@ class Band(nn.Module):
         """[pages, rows, columns, width]"""
         turned = x.transpose(1, 2) if self.upright else x
         thickness = self.THICKNESS * (1 + self.upright)  # cells are half as wide as they are high
-        qkv = self.qkv(self.norm(turned)).reshape(
-            -1, thickness * turned.shape[2], 3, self.heads, x.shape[3] // self.heads
-        )
+        qkv = self.qkv(self.norm(turned)).reshape(-1, thickness * turned.shape[2], 3 * x.shape[3])
+        qkv = qkv.unflatten(2, (3, self.heads, -1))  # [bands, cells, 3, heads, size]
         across, along = (torch.arange(float(cells), device=x.device) for cells in (thickness, turned.shape[2]))
         rates = torch.logspace(0, -1, qkv.shape[4] // 4, device=x.device)
         angles = (torch.cartesian_prod(across, along)[..., None] * torch.stack([rates * 1.2, rates**2])).flatten(1)

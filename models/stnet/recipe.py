@@ -22,6 +22,7 @@ from seetell.models.runtime import locate
 from seetell.models.stnet import FILE, batches, decoding, saved, scenes
 from seetell.models.stnet.batches import Scene
 from seetell.models.stnet.config import SIZES
+from seetell.models.stnet.losses import losses
 from seetell.models.stnet.tasks import QUESTIONS, Mark, Piece, Vocabulary
 from seetell.models.training.recipe import Recipe, Request, Schedule
 
@@ -106,7 +107,7 @@ class STNetRecipe(Recipe):
         return batches.collate(rng, self.scenes(rng), self.config, self.vocabulary)
 
     def loss(self, network: nn.Module, batch: dict[str, Any]) -> dict[str, Tensor]:
-        return batches.losses(network, batch, self.see_weight, self.guide_weight)
+        return losses(network, batch, self.see_weight, self.guide_weight)
 
     def validate(self, network: nn.Module) -> dict[str, float]:
         """For each task, by free decoding: the share of answers that are exact, and of polygons with IoU >= 0.5."""
@@ -117,11 +118,8 @@ class STNetRecipe(Recipe):
             answers = decoding.answer(network, self.vocabulary, scene.image, [prompt for prompt, _ in drills], limits)
             for (prompt, wanted), told in zip(drills, answers, strict=True):
                 unplaced = any(piece.mark == Mark.SEE and not piece.polygon for piece in wanted)  # such as a sum
-                task = (
-                    "parse"
-                    if prompt.question == QUESTIONS["parse"]
-                    else prompt.task.name.lower() + "_unplaced" * unplaced
-                )
+                task = prompt.task.name.lower() + "_unplaced" * unplaced
+                task = "parse" if prompt.question == QUESTIONS["parse"] else task
                 scores[f"{task}_exact"].append([p.text for p in told if p.text] == [p.text for p in wanted if p.text])
                 seen = iter([piece.polygon for piece in told if piece.mark == Mark.SEE])
                 for true, found in ((piece.polygon, next(seen, None)) for piece in wanted if piece.mark == Mark.SEE):

@@ -100,7 +100,7 @@ def test_a_coordinate_is_the_expected_location():
 def test_the_see_loss_is_weighted_and_spares_answers_without_a_polygon():
     def losses(polygon):
         scene = batches.Scene(Image.new("L", (64, 64)), [vqa_drill("Total?", "9.50", polygon)])
-        return batches.losses(network, batches.collate(random.Random(0), [scene], DEBUG, Vocabulary(DEBUG)), 0.01, 0)
+        return losses(network, batches.collate(random.Random(0), [scene], DEBUG, Vocabulary(DEBUG)), 0.01, 0)
 
     network = Network(DEBUG)
     placed, unplaced = losses(rectangle(10, 10, 50, 30)), losses(None)
