@@ -26,7 +26,7 @@ from tests.conftest import ROOT, free_port
     ("job", "model", "request_", "cause"),
     [
         ("pretrain", "donut", Request(), "no model 'donut'. It has: stnet, reader"),
-        ("pretrain", "reader", Request("paper"), "no preset 'paper'. It has: compact, debug"),
+        ("pretrain", "reader", Request("paper"), "no preset 'paper'. It has: gpu, compact, debug"),
         ("pretrain", "pointer", Request(data={"cord": "."}), "no data format 'cord'"),
         ("pretrain", "stnet", Request(options={"lambda": "1"}), "no option 'lambda'"),
         ("pretrain", "stnet", Request(data={"tvg": "nowhere"}), "nowhere does not exist"),
