@@ -98,12 +98,12 @@ def test_a_coordinate_is_the_expected_location():
 
 
 def test_the_see_loss_is_weighted_and_spares_answers_without_a_polygon():
-    def losses(polygon):
+    def parts(polygon):
         scene = batches.Scene(Image.new("L", (64, 64)), [vqa_drill("Total?", "9.50", polygon)])
         return losses(network, batches.collate(random.Random(0), [scene], DEBUG, Vocabulary(DEBUG)), 0.01, 0)
 
     network = Network(DEBUG)
-    placed, unplaced = losses(rectangle(10, 10, 50, 30)), losses(None)
+    placed, unplaced = parts(rectangle(10, 10, 50, 30)), parts(None)
     assert placed["loss"].item() == pytest.approx((placed["lm"] + 0.01 * placed["see"]).item()) and placed["see"] > 0
     assert unplaced["see"] == 0 and unplaced["loss"] == placed["lm"]
 
