@@ -12,6 +12,7 @@ from seetell.core.geometry import rectangle
 from seetell.models.stnet import batches, decoding, saved
 from seetell.models.stnet.canvas import place
 from seetell.models.stnet.config import SIZES, Config
+from seetell.models.stnet.losses import losses
 from seetell.models.stnet.network import Network
 from seetell.models.stnet.pretrain import PretrainRecipe
 from seetell.models.stnet.scenes import vqa_drill
