@@ -9,12 +9,12 @@ from itertools import count, cycle, islice
 import numpy as np
 from PIL import Image, ImageChops, ImageOps
 
-from seetell.datasets.invoices import generate_invoice
-from seetell.datasets.pictures import capture_sheet
-from seetell.datasets.receipts import generate_receipt
-from seetell.datasets.render import Style
-from seetell.datasets.sheet import Sheet
-from seetell.datasets.typefaces import choose_face
+from seetell.datasets.augmentation.pictures import capture_sheet
+from seetell.datasets.generators.invoices import generate_invoice
+from seetell.datasets.generators.receipts import generate_receipt
+from seetell.datasets.rendering.render import Style
+from seetell.datasets.rendering.sheet import Sheet
+from seetell.datasets.rendering.typefaces import choose_face
 
 A4 = 595, 842  # pt
 DISTINCT = 10  # pages of a long file, which then repeat

@@ -145,7 +145,7 @@ def speed(
     sroie: Annotated[bool, typer.Option("--sroie", help="The folder is a SROIE split: score the reading.")] = False,
 ) -> None:
     """Print one JSON object. An engine's `ratio` is its time for an image over that of seetell's extraction."""
-    from seetell.datasets.sroie import load_sroie
+    from seetell.datasets.public.sroie import load_sroie
 
     receipts = {receipt.image: receipt for receipt in load_sroie(folder)} if sroie else {}
     files = list(receipts) or sorted(file for file in folder.rglob("*") if file.suffix.lower() in IMAGES)

@@ -17,8 +17,8 @@ import typer
 from transformers import DonutSwinConfig, MBartConfig, VisionEncoderDecoderConfig, VisionEncoderDecoderModel
 
 from seetell.core.geometry import bounds, box_iou
-from seetell.datasets.pictures import capture_sheet
-from seetell.datasets.receipts import generate_receipt
+from seetell.datasets.augmentation.pictures import capture_sheet
+from seetell.datasets.generators.receipts import generate_receipt
 from seetell.datasets.tables import generate_table
 from seetell.datasets.tvg import template_pairs
 from seetell.models.runtime import locate

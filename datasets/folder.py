@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from seetell.core.errors import UsageError
-from seetell.core.result import DocumentType
+from seetell.core.schema import DocumentType
 
 LABELS = "labels.jsonl"
 

@@ -8,7 +8,7 @@ import unicodedata
 from pathlib import Path
 
 from seetell.core.errors import UsageError
-from seetell.core.result import FIELDS, ITEM_COLUMNS
+from seetell.core.schema import FIELDS, ITEM_COLUMNS
 
 log = logging.getLogger(__name__)
 Known = list[tuple[str, int | None, str]]  # a field or item column, the item's row, and the value

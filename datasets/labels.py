@@ -3,24 +3,15 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from pydantic import BaseModel
 
-from seetell.core.result import DocumentType
-from seetell.core.text import PageText
+from seetell.core.schema import DocumentType, Subtype
+from seetell.core.text import PageText, Span
 
 HELD_OUT = "held_out"  # as a fact: the document is for validation
 UNSURE = "unsure"  # as a label's name: nothing is known of these words
-
-
-class Span(NamedTuple):
-    """`pages[page - 1].lines[line].text[start:end]`"""
-
-    page: int
-    line: int
-    start: int
-    end: int
 
 
 @dataclass
@@ -41,6 +32,7 @@ class LabelledDocument:
     # The names for which the labels are complete, so that an unlabelled word is none of them. None means all.
     known: frozenset[str] | None = None
     facts: dict[str, str] = field(default_factory=dict)  # locale, source and the like
+    subtype: Subtype | None = None
 
     def text(self, label: Label) -> str:
         return " ".join(self.pages[s.page - 1].lines[s.line].text[s.start : s.end] for s in label.spans)

@@ -5,8 +5,8 @@ import random
 from itertools import count
 from pathlib import Path
 
-from seetell.datasets.documents import generate_document
-from seetell.datasets.pictures import Capture, take_picture
+from seetell.datasets.augmentation.pictures import Capture, take_picture
+from seetell.datasets.generators.documents import generate_document
 
 HERE = Path(__file__).parent
 WANTED: list[tuple[str, str, str, Capture]] = [  # name, type, locale, how it was captured

@@ -11,7 +11,7 @@ from seetell.command import run
 from seetell.core.checks import check_script
 from seetell.core.result import Reading
 from seetell.datasets.labels import HELD_OUT, LabelledDocument, write_labelled
-from seetell.datasets.sroie import load_sroie
+from seetell.datasets.public.sroie import load_sroie
 from seetell.jobs import bulk
 from seetell.models.pointer.labelling import label
 from seetell.models.pointer.pointer import Pointer

@@ -16,9 +16,9 @@ import typer
 from seetell.command import run
 from seetell.core import storage
 from seetell.core.errors import UsageError
+from seetell.datasets.augmentation.pictures import take_picture
 from seetell.datasets.labels import write_labelled
-from seetell.datasets.pictures import take_picture
-from seetell.datasets.sheet import Generated
+from seetell.datasets.rendering.sheet import Generated
 from seetell.jobs import cluster, manifest
 
 BLOCK = 50  # items between two records of progress
@@ -42,9 +42,9 @@ def _documents(generator: str, order: Order, index: int) -> Files:
 
 
 def _prose(order: Order, index: int) -> Files:
-    from seetell.datasets import prose, wording
+    from seetell.datasets.generators import prose, text_lines
 
-    words = wording.novel_words(order.novels) if order.novels else " ".join(wording.document_lines()).split()
+    words = text_lines.novel_words(order.novels) if order.novels else " ".join(text_lines.document_lines()).split()
     rng = order.rng(index)
     return _labelled(prose.generate_prose(rng, words), rng, order, index)
 

@@ -14,4 +14,7 @@ class Settings(BaseModel):
     marks: bool = False  # whether extraction also says what is marked
     locale: str | None = None
     fields: dict[str, str] = {}  # name -> question; the answers go under `custom`
+    company: tuple[str, ...] = ()  # the customer's own names or tax ids
+    vendors: str | None = None  # a vendor list, as CSV
+    learn_from: str | None = None  # a destination whose approved documents teach their vendors
     review_threshold: float = Field(default=0.9, ge=0, le=1)

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from seetell.core.result import ITEM_COLUMNS
+from seetell.core.schema import ITEM_COLUMNS
 
 PAGE = Path(__file__).with_name("page")
 

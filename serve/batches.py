@@ -17,8 +17,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from seetell.core import storage
 from seetell.core.errors import UsageError
+from seetell.core.storage import read_if_there
 from seetell.jobs import bulk
-from seetell.jobs.bulk.destination import read_if_there
 from seetell.serve.allow import Allowed
 from seetell.serve.refusal import Refusal
 from seetell.settings import Settings

@@ -8,7 +8,7 @@ from typing import Any
 from ray.exceptions import RayActorError
 from ray.serve.exceptions import DeploymentUnavailableError
 
-from seetell.jobs.bulk.tally import CRASHED, STRIKES
+from seetell.jobs.common.crashes import CRASHED, STRIKES
 from seetell.serve.refusal import Refusal
 from seetell.serve.routes import Call
 from seetell.serve.worker import Reply

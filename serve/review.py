@@ -8,12 +8,13 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from seetell.core import storage
+from seetell.core.concurrency import ahead
 from seetell.core.documents import load_pages
 from seetell.core.errors import DocumentError, UsageError
 from seetell.core.marks import MarkedExtraction
 from seetell.core.result import Extraction
 from seetell.extractor import Extractor
-from seetell.jobs.bulk.destination import Destination, ahead
+from seetell.jobs.bulk.destination import Destination
 from seetell.models.runtime import cores
 from seetell.serve.assets import assets, script
 from seetell.serve.previews import jpeg

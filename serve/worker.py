@@ -11,7 +11,7 @@ from ray import serve
 
 from seetell.core.result import Failure, Outcome
 from seetell.extractor import Extractor
-from seetell.jobs.bulk.watchdog import Watchdog
+from seetell.jobs.common.watchdog import Watchdog
 from seetell.serve.exposure import keep_replica_on_loopback
 from seetell.serve.routes import ROUTES, Call
 from seetell.settings import PAGE_TIMEOUT, Settings

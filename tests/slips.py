@@ -4,9 +4,9 @@ import io
 
 from PIL import Image, ImageChops, ImageDraw
 
-from seetell.datasets.render import Style
-from seetell.datasets.sheet import Sheet
-from seetell.datasets.typefaces import Face, bundled
+from seetell.datasets.rendering.render import Style
+from seetell.datasets.rendering.sheet import Sheet
+from seetell.datasets.rendering.typefaces import Face, bundled
 
 STYLE = Style(Face(str(bundled() / "DejaVuSansMono.ttf")), 24)
 HEAD = ["MAPLE STREET MARKET", "88 Maple Street", "Dayton, OH 45402"]

@@ -9,9 +9,9 @@ from seetell import Extractor
 from seetell.core.errors import UsageError
 from seetell.core.geometry import Transform, bounds, box_iou, rectangle
 from seetell.core.result import Extraction
-from seetell.datasets import wear
-from seetell.datasets.render import Style, draw_text
-from seetell.datasets.typefaces import Face, bundled
+from seetell.datasets.augmentation import degrade
+from seetell.datasets.rendering.render import Style, draw_text
+from seetell.datasets.rendering.typefaces import Face, bundled
 from tests.slips import ITEMS, SUMS, saved, slip
 
 
@@ -88,7 +88,7 @@ def test_light_text_on_dark_reads_as_dark_on_light_does(extractor):
 
 
 def test_a_worn_photo_gives_the_total(extractor):
-    photos = [wear.captured(random.Random(seed), slip()[0].draw().reduce(2), 12) for seed in range(4)]
+    photos = [degrade.captured(random.Random(seed), slip()[0].draw().reduce(2), 12) for seed in range(4)]
     assert [values(extractor.extract(saved(photo)), "total") for photo in photos] == [["24.23"]] * 4
 
 

@@ -5,7 +5,7 @@ import random
 from seetell.core.marks import KINDS, Kind
 from seetell.datasets.haur.novels import Paragraph, Split, chunks, novels, short_sentences
 from seetell.datasets.haur.pages import MarkedPage, Passage, book_face, photographed
-from seetell.datasets.render import Style
+from seetell.datasets.rendering.render import Style
 
 PARAGRAPH_IMAGES = 6_703  # the other styles have 7,750 (boxes 7,749), which makes 37,702
 

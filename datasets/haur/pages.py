@@ -16,12 +16,12 @@ from seetell.core.geometry import Box, Polygon, Transform, rectangle
 from seetell.core.marks import Kind, Mark
 from seetell.core.result import Region
 from seetell.core.text import Line, Word
-from seetell.datasets import wear
+from seetell.datasets.augmentation import degrade
 from seetell.datasets.haur.novels import Paragraph, Split
 from seetell.datasets.haur.strokes import Pen
-from seetell.datasets.render import Style, wrap
-from seetell.datasets.sheet import Sheet
-from seetell.datasets.typefaces import Face, choose_face, families
+from seetell.datasets.rendering.render import Style, wrap
+from seetell.datasets.rendering.sheet import Sheet
+from seetell.datasets.rendering.typefaces import Face, choose_face, families
 
 OVERSHOOT = (0, 0, 2, 3)  # characters of the next or the last sentence, counting the space before them
 
@@ -171,11 +171,11 @@ def photographed(rng: random.Random, page: MarkedPage, line: float) -> MarkedPag
     pixels = np.asarray(image.filter(ImageFilter.GaussianBlur(line * rng.uniform(0, 0.03))), np.float32)
     warmth, contrast = rng.uniform(-0.04, 0.12), rng.uniform(0.7, 0.95)
     paper = rng.uniform(0.68, 0.97) * np.array([1, 1 - warmth * rng.uniform(0.2, 0.6), 1 - warmth], np.float32)
-    light = 1 + rng.uniform(0.02, 0.09) * wear.clouds(rng, (height, width), line * rng.uniform(8, 25))
+    light = 1 + rng.uniform(0.02, 0.09) * degrade.clouds(rng, (height, width), line * rng.uniform(8, 25))
     pixels = (pixels * contrast + 255 * (1 - contrast)) * paper * light[..., None]
-    pixels += rng.uniform(1, 5) * wear.noise(rng, height, width)[..., None]
+    pixels += rng.uniform(1, 5) * degrade.noise(rng, height, width)[..., None]
     stored = io.BytesIO()
-    wear.as_image(pixels).save(stored, "JPEG", quality=rng.randint(55, 92))
+    degrade.as_image(pixels).save(stored, "JPEG", quality=rng.randint(55, 92))
     return MarkedPage(
         Image.open(stored, formats=["JPEG"]).copy(),
         [Line.of([replace(word, polygon=view.polygon(word.polygon)) for word in old.words], 1) for old in page.lines],

@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 
 from seetell.core.geometry import Box
 from seetell.core.marks import KINDS, Kind
-from seetell.datasets import wear
+from seetell.datasets.augmentation import degrade
 
 Colour = tuple[int, int, int]
 HIGHLIGHTER_HUES = (0.16, 0.16, 0.16, 0.15, 0.18, 0.13, 0.08, 0.27, 0.35, 0.52, 0.56, 0.78, 0.9, 0.95)
@@ -72,14 +72,14 @@ class Pen:
             ImageDraw.Draw(mask).line(trace, 255, round(width * FINE))
         cover = np.asarray(mask.reduce(FINE), np.float32) / 255
         if self.by_hand:  # pressure, and the paper's grain
-            cover *= (0.95 + 0.12 * wear.clouds(rng, cover.shape, height) + 0.1 * wear.noise(rng, down, across)).clip(
-                0, 1
-            )
+            cover *= (
+                0.95 + 0.12 * degrade.clouds(rng, cover.shape, height) + 0.1 * degrade.noise(rng, down, across)
+            ).clip(0, 1)
         _lay(page, (int(corner[0]), int(corner[1])), cover, self.ink, covers=not self.by_hand)
 
     def _wobble(self, rng: random.Random, count: int, reach: float, size: float) -> np.ndarray:
         """A drift of about `size` over `count` points, which turns every `reach` points."""
-        return wear.clouds(rng, (1, count), reach)[0] * size * self.by_hand
+        return degrade.clouds(rng, (1, count), reach)[0] * size * self.by_hand
 
     def _band(self, rng: random.Random, box: Box) -> tuple[tuple[int, int], np.ndarray]:
         left, top, right, bottom = box
@@ -90,7 +90,7 @@ class Pen:
         cover = (half + self._wobble(rng, across, height, 0.03 * height) - np.abs(ys - middle)).clip(0, 1)
         if self.by_hand:
             xs = np.arange(across) + ys * rng.uniform(-0.3, 0.3)  # the chisel tip's slant
-            streaks = wear.clouds(rng, cover.shape, 5 * height, height / 5)
+            streaks = degrade.clouds(rng, cover.shape, 5 * height, height / 5)
             cover = cover * np.minimum(xs + 2, across + 2 - xs).clip(0, 1) * (0.85 + 0.13 * streaks).clip(0.4, 1)
         return (round(left), round(top - height / 2)), cover
 
@@ -153,4 +153,4 @@ def _lay(page: Image.Image, corner: tuple[int, int], cover: np.ndarray, ink: Col
     inked = under * tint / 255
     if covers:
         inked += (tint - inked) * 0.35
-    page.paste(wear.as_image(under + (inked - under) * share), corner)
+    page.paste(degrade.as_image(under + (inked - under) * share), corner)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from seetell.core.errors import UsageError
-from seetell.datasets.commerce.patterns import expand, load_patterns
+from seetell.datasets.generators.commerce.patterns import expand, load_patterns
 
 DATA = Path(__file__).with_suffix(".toml")
-GOODS = Path(__file__).parent.parent / "commerce/goods/en.toml"
+GOODS = Path(__file__).parent.parent / "generators/commerce/goods/en.toml"
 
 
 @dataclass

@@ -9,11 +9,11 @@ from typing import Literal
 
 from seetell.core.errors import UsageError
 from seetell.core.geometry import Box, rectangle
-from seetell.datasets.render import Style, wrap
-from seetell.datasets.sheet import Sheet
+from seetell.datasets.rendering.render import Style, wrap
+from seetell.datasets.rendering.sheet import Sheet
+from seetell.datasets.rendering.typefaces import Face, choose_face, families, has_glyph
 from seetell.datasets.tables.content import Column, Words
 from seetell.datasets.tables.table import Cell, Table
-from seetell.datasets.typefaces import Face, choose_face, families, has_glyph
 
 Align = Literal["left", "centre", "right"]
 Entry = tuple[Cell, str, Align]
@@ -37,7 +37,7 @@ def generate_table(
     text_size: tuple[float, float] = (14, 26), within: tuple[int, int] = (1280, 1280), spans: bool = True,
     language: str = "en",
 ) -> Table:  # fmt: skip
-    """A clean table; `wear` ages it.
+    """A clean table; `degrade` ages it.
 
     `rows` (of values, without headings) and `columns` give the least and the most, and small ones come more often.
     To fit `within` (width, height in px) it loses rows and columns down to the least, and then its text shrinks.

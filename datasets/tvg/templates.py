@@ -9,7 +9,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
 
 from seetell.core.errors import UsageError
-from seetell.datasets.commerce.patterns import expand, load_patterns
+from seetell.datasets.generators.commerce.patterns import expand, load_patterns
 from seetell.datasets.tables.table import Cell, Table
 from seetell.datasets.tvg.pairs import COUNTS, Kind, Pair
 

@@ -9,38 +9,24 @@ _seetell/leases/RUN      there while a job has the destination
 import io
 import json
 import time
-from collections import deque
-from collections.abc import Callable, Collection, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, TypeVar
+from collections.abc import Collection, Iterator
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from seetell.core import storage
+from seetell.core.concurrency import ahead
 from seetell.core.errors import UsageError
 from seetell.core.marks import MarkedExtraction
 from seetell.core.result import Extraction, Outcome
+from seetell.core.storage import read_if_there
 from seetell.core.storage.entry import Entry
 from seetell.jobs.bulk.summary import SILENCE, Summary
 from seetell.jobs.bulk.tasks import FORMAT, TASKS, Task
 from seetell.jobs.cluster import absolute
 
-T = TypeVar("T")
-R = TypeVar("R")
 SMALL = 200_000  # bytes up to which one request for a whole file beats two for some of its columns
-
-
-def ahead(function: Callable[[T], R], items: Iterable[T], depth: int) -> Iterator[R]:
-    """`map`, with up to `depth` further calls under way in threads."""
-    with ThreadPoolExecutor(depth) as pool:
-        started: deque[Future[R]] = deque()
-        for item in items:
-            started.append(pool.submit(function, item))
-            if len(started) > depth:
-                yield started.popleft().result()
-        while started:
-            yield started.popleft().result()
 
 
 class Destination:
@@ -120,13 +106,6 @@ class Destination:
             return part.location, _parsed(part.location, file, columns)
 
         return ahead(read, self.parts(), 16)
-
-
-def read_if_there(location: str) -> bytes | None:
-    try:
-        return storage.read(location)
-    except FileNotFoundError:
-        return None
 
 
 def read_part(part: str) -> pa.Table | None:

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from seetell.core import storage
 from seetell.core.errors import UsageError
-from seetell.core.result import FIELDS, ITEM_COLUMNS, TAX_COLUMNS
+from seetell.core.schema import FIELDS, ITEM_COLUMNS, TAX_COLUMNS
 from seetell.jobs.bulk.destination import Destination
 
 Row = dict[str, Any]

@@ -16,7 +16,8 @@ from contextlib import suppress
 
 from seetell.core import storage
 from seetell.core.errors import UsageError
-from seetell.jobs.bulk.destination import Destination, read_if_there
+from seetell.core.storage import read_if_there
+from seetell.jobs.bulk.destination import Destination
 from seetell.jobs.bulk.summary import SILENCE
 from seetell.jobs.cluster import LASTING_PLACES
 

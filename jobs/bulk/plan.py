@@ -10,8 +10,9 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from seetell.core import storage
+from seetell.core.concurrency import ahead
 from seetell.core.storage import Document
-from seetell.jobs.bulk.destination import Destination, ahead, drop_rows
+from seetell.jobs.bulk.destination import Destination, drop_rows
 from seetell.jobs.bulk.lease import Lease
 from seetell.jobs.bulk.summary import SKIPPED, verdict
 

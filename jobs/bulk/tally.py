@@ -9,10 +9,9 @@ from dataclasses import dataclass, field
 
 from seetell.core.errors import UsageError
 from seetell.core.result import Failure
+from seetell.jobs.common.crashes import CRASHED, STRIKES
 
-STRIKES = 3  # deaths with one document in hand; fewer may be bad luck, such as a spot machine taken back
 FALSE_STARTS = 10  # deaths in a row of a shard's workers, before any document
-CRASHED = Failure(code="crashed", message=f"The worker died or froze on this document {STRIKES} times.")
 
 
 @dataclass

@@ -10,7 +10,8 @@ import pyarrow as pa
 
 from seetell.core.marks import Marks
 from seetell.core.order import in_rows
-from seetell.core.result import AMOUNT_FIELDS, FIELDS, ITEM_COLUMNS, TAX_COLUMNS, Extraction, Outcome, Reading, Row
+from seetell.core.result import Extraction, Outcome, Reading, Row
+from seetell.core.schema import AMOUNT_FIELDS, FIELDS, ITEM_COLUMNS, TAX_COLUMNS
 from seetell.settings import Settings
 
 if TYPE_CHECKING:

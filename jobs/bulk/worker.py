@@ -11,17 +11,17 @@ from typing import Any
 import ray
 
 from seetell.core import storage
+from seetell.core.concurrency import ahead
 from seetell.core.errors import DocumentError, UsageError
 from seetell.core.result import Failure
 from seetell.core.storage import Document
 from seetell.extractor import Extractor
-from seetell.jobs.bulk.destination import ahead
 from seetell.jobs.bulk.lease import Lease
 from seetell.jobs.bulk.part import Part
 from seetell.jobs.bulk.plan import located
 from seetell.jobs.bulk.summary import SKIPPED, verdict
 from seetell.jobs.bulk.tasks import TASKS
-from seetell.jobs.bulk.watchdog import Watchdog
+from seetell.jobs.common.watchdog import Watchdog
 from seetell.settings import Settings
 
 DOWNLOADS = 4  # under way beside the document in hand

@@ -8,8 +8,8 @@ from typing import Any
 
 from seetell.core.geometry import bounds
 from seetell.core.result import Extraction, Row
-from seetell.datasets import cord, wildreceipt
-from seetell.datasets.cord_r import AMOUNTS, COLUMNS
+from seetell.datasets.public import cord, wildreceipt
+from seetell.datasets.public.cord_r import AMOUNTS, COLUMNS
 from seetell.jobs.evaluation.case import Case, judge_column
 from seetell.jobs.evaluation.matching import (
     Printed,

@@ -11,10 +11,11 @@ from seetell.core.errors import UsageError
 from seetell.core.geometry import bounds
 from seetell.core.interpret import interpret
 from seetell.core.order import in_reading_order
-from seetell.core.result import AMOUNT_FIELDS, FIELDS, ITEM_COLUMNS, TAX_COLUMNS, Extraction, Row, Value
-from seetell.datasets.documents import generate_document
+from seetell.core.result import Extraction, Row, Value
+from seetell.core.schema import AMOUNT_FIELDS, FIELDS, ITEM_COLUMNS, TAX_COLUMNS
+from seetell.datasets.augmentation.pictures import Picture, take_picture
+from seetell.datasets.generators.documents import generate_document
 from seetell.datasets.labels import Label, LabelledDocument
-from seetell.datasets.pictures import Picture, take_picture
 from seetell.extractor import Extractor
 from seetell.jobs.evaluation.case import Case, judge_column, judge_reading
 from seetell.jobs.evaluation.matching import Printed, by_value, is_grounded, text_of

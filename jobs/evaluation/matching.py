@@ -7,7 +7,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from seetell.core.geometry import Box, bounds
-from seetell.core.result import AMOUNT_FIELDS, Value
+from seetell.core.result import Value
+from seetell.core.schema import AMOUNT_FIELDS
 
 COVER = 0.4  # the share of a box that must lie on another
 HEIGHTS = 3  # a box more than this many times as high as another is not on it, so a huge one scores nothing

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from seetell.core.geometry import bounds
 from seetell.core.result import Extraction
-from seetell.datasets.sroie import FIELD_NAMES, Receipt, load_sroie
+from seetell.datasets.public.sroie import FIELD_NAMES, Receipt, load_sroie
 from seetell.extractor import Extractor
 from seetell.jobs.evaluation.case import Case
 from seetell.jobs.evaluation.matching import (

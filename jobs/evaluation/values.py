@@ -6,9 +6,10 @@ from pathlib import Path
 
 from seetell.core.errors import UsageError
 from seetell.core.metrics import anls
-from seetell.core.result import AMOUNT_FIELDS, FIELDS, Extraction
-from seetell.datasets.docvqa import Question, load_docvqa
+from seetell.core.result import Extraction
+from seetell.core.schema import AMOUNT_FIELDS, FIELDS
 from seetell.datasets.folder import Record, load_folder
+from seetell.datasets.public.docvqa import Question, load_docvqa
 from seetell.extractor import Extractor
 from seetell.jobs.evaluation.case import Case, judge_column
 from seetell.jobs.evaluation.matching import by_value, text_of

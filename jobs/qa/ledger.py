@@ -5,10 +5,11 @@ import math
 from dataclasses import asdict, dataclass
 
 from seetell.core import storage
+from seetell.core.concurrency import ahead
 from seetell.core.llm import Reply
+from seetell.core.storage import read_if_there
 from seetell.datasets.tvg.prompt import SCHEMA, Prompt
 from seetell.datasets.tvg.store import FORMAT, stored_names
-from seetell.jobs.bulk.destination import ahead, read_if_there
 
 FRAME_TOKENS = 200  # allowed for what a server puts round the messages and the schema
 BYTES_A_TOKEN, REPLY_TOKENS = 3, 900  # guesses for the dry run; the second is 15 pairs of 60

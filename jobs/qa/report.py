@@ -6,11 +6,11 @@ from functools import partial
 from statistics import fmean
 from typing import Any
 
+from seetell.core.concurrency import ahead
 from seetell.datasets.tables import Stored
 from seetell.datasets.tvg import KINDS
 from seetell.datasets.tvg.prompt import prompt_for
 from seetell.datasets.tvg.store import read_example, stored_names
-from seetell.jobs.bulk.destination import ahead
 from seetell.jobs.qa.ledger import Ledger
 from seetell.jobs.qa.worker import Orders, Undone, load
 

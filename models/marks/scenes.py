@@ -10,15 +10,15 @@ from PIL import Image, ImageChops, ImageDraw
 from seetell.core.geometry import Box, bounds, cut, rectangle
 from seetell.core.marks import KINDS
 from seetell.core.text import Line, Word
-from seetell.datasets import wear
-from seetell.datasets.documents import generate_document
+from seetell.datasets.augmentation import degrade
+from seetell.datasets.generators.documents import generate_document
 from seetell.datasets.haur.editions import choose_chunk
 from seetell.datasets.haur.novels import Split
 from seetell.datasets.haur.pages import MarkedPage, Passage, book_face, photographed
 from seetell.datasets.haur.strokes import Pen, colour
-from seetell.datasets.render import Style
-from seetell.datasets.sheet import Generated, Sheet
-from seetell.datasets.sroie import Receipt
+from seetell.datasets.public.sroie import Receipt
+from seetell.datasets.rendering.render import Style
+from seetell.datasets.rendering.sheet import Generated, Sheet
 
 DEPTH = 420  # px: the part of a document that one scene shows
 
@@ -54,12 +54,12 @@ def document_scene(rng: random.Random) -> MarkedPage:
         [(moved(box), grey) for box, grey in whole.fills],
         [(moved(box), picture) for box, picture in whole.pictures],
     )
-    image = (wear.printed(rng, sheet.draw(), 22) if rng.random() < 0.25 else sheet.draw()).convert("RGB")
+    image = (degrade.printed(rng, sheet.draw(), 22) if rng.random() < 0.25 else sheet.draw()).convert("RGB")
     if sheet.fills and rng.random() < 0.7:
         under = np.asarray(replace(sheet, runs=[]).draw(), np.float32)[..., None]
         tint = np.array(colour(rng.random(), rng.uniform(0.4, 1), 1), np.float32) / 255
         bare = 1 - np.abs(np.asarray(image)[..., :1] - under) / np.maximum(under, 255 - under)
-        image = wear.as_image(np.asarray(image) + bare * np.minimum(2 * (255 - under), 170) * (tint - tint.mean()))
+        image = degrade.as_image(np.asarray(image) + bare * np.minimum(2 * (255 - under), 170) * (tint - tint.mean()))
     page = MarkedPage(image, list(Generated([sheet], "other").labelled().pages[0].lines))
     for line in rng.sample(page.lines, min(len(page.lines), rng.choice([2, 4, 7]))):
         _print_over(rng, page, line, in_prose=False)
@@ -163,9 +163,9 @@ def _print_over(rng: random.Random, page: MarkedPage, line: Line, in_prose: bool
             border = rng.choice([None, None, black])
             pen.rectangle((start - 0.3 * height, top - pad, end, bottom + pad), fill, border, thick)
         case "screen":  # a band of dots, as a fax or a laser printer makes it
-            dots = wear.clouds(rng, (round(height * rng.uniform(1.3, 2.6)), round(end - start + height)), 1.5)
+            dots = degrade.clouds(rng, (round(height * rng.uniform(1.3, 2.6)), round(end - start + height)), 1.5)
             corner = round(start - height), round((top + bottom - len(dots)) / 2)
-            layer.paste(wear.as_image(255 - 200 * (dots - rng.uniform(0, 0.8))), corner)
+            layer.paste(degrade.as_image(255 - 200 * (dots - rng.uniform(0, 0.8))), corner)
         case "logo":
             beside, above = height * rng.uniform(0.3, 1), height * rng.uniform(0.5, 1.6)
             shape = Image.new("L", layer.size)

@@ -17,7 +17,7 @@ from seetell.core.errors import UsageError
 from seetell.core.marks import KINDS
 from seetell.datasets.haur.novels import Split
 from seetell.datasets.haur.pages import MarkedPage
-from seetell.datasets.sroie import Receipt, load_sroie
+from seetell.datasets.public.sroie import Receipt, load_sroie
 from seetell.models.catalogue import load_reader
 from seetell.models.marks import scenes
 from seetell.models.marks.marks import FILE, MarkFinder

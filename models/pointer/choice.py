@@ -11,7 +11,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from seetell.core.arithmetic import Item, Sums, Tax, change_matches, items_add_up, totals_add_up, verdicts
-from seetell.core.result import AMOUNT_FIELDS, FIELDS, ITEM_COLUMNS, TAX_COLUMNS
+from seetell.core.schema import AMOUNT_FIELDS, FIELDS, ITEM_COLUMNS, TAX_COLUMNS
 from seetell.core.values.amounts import parse_amount, parse_rate
 from seetell.core.values.dates import read_date
 from seetell.models.pointer.classes import INDEX
@@ -61,7 +61,7 @@ def letters(text: str) -> str:
 
 
 def choose(sight: Sight) -> Choice:
-    candidates = {name: sight.candidates(name) for name in FIELDS}
+    candidates = {name: sight.candidates(name) if name in INDEX else [] for name in FIELDS}
     items = [row for row in sight.rows("item", ITEM_COLUMNS) if _is_item(row)]
     listed = {token for item in items if "amount" in item for token in item["amount"].tokens}
     # A lone item's amount adds up as well as a subtotal would, but is none.

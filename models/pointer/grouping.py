@@ -11,10 +11,10 @@ import numpy as np
 from scipy import special
 
 from seetell.core.geometry import Polygon, rounded
-from seetell.core.result import AMOUNT_FIELDS, DocumentType, Region
-from seetell.core.text import UNKNOWN, PageText
+from seetell.core.result import Region
+from seetell.core.schema import AMOUNT_FIELDS, DocumentType
+from seetell.core.text import UNKNOWN, PageText, Span
 from seetell.core.values.dates import parse_time, read_date
-from seetell.datasets.labels import Span
 from seetell.models.pointer.classes import CLASSES, INDEX
 from seetell.models.pointer.tokens import Layout
 

@@ -10,11 +10,12 @@ import numpy as np
 from rapidfuzz import fuzz
 
 from seetell.core.arithmetic import verdicts
-from seetell.core.result import AMOUNT_FIELDS
+from seetell.core.schema import AMOUNT_FIELDS
+from seetell.core.text import Span
 from seetell.core.values.amounts import parse_amount
 from seetell.core.values.dates import read_date
 from seetell.datasets.label_table import Known
-from seetell.datasets.labels import UNSURE, Label, LabelledDocument, Span
+from seetell.datasets.labels import UNSURE, Label, LabelledDocument
 from seetell.models.pointer.choice import Choice, choose, letters, meaning
 from seetell.models.pointer.classes import INDEX, VALUES
 from seetell.models.pointer.grouping import MONEY, PROSE, Candidate, Sight

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from seetell.core.result import DOCUMENT_TYPES
+from seetell.core.schema import DOCUMENT_TYPES
 from seetell.models.pointer.classes import CLASSES
 from seetell.models.pointer.features import BUCKETS, NUMBERS, OFFSETS, RELATIONS, SIDES, SPACINGS
 

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 from scipy import special
 
-from seetell.core.result import DOCUMENT_TYPES, Findings, Region, Value
+from seetell.core.result import Findings, Region, Value
+from seetell.core.schema import DOCUMENT_TYPES
 from seetell.core.text import PageText
 from seetell.models.pointer.choice import choose
 from seetell.models.pointer.confidence import Calibration, Evidence

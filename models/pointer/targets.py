@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from seetell.core.result import DOCUMENT_TYPES
+from seetell.core.schema import DOCUMENT_TYPES
 from seetell.datasets.labels import UNSURE, LabelledDocument
 from seetell.models.pointer.classes import CLASSES, INDEX, VALUES
 from seetell.models.pointer.features import token_features, window_inputs

@@ -10,11 +10,11 @@ from typing import Any, ClassVar
 import torch
 from torch import Tensor, nn
 
-from seetell.datasets.cord_r import load_cord_r
-from seetell.datasets.documents import generate_document
+from seetell.datasets.augmentation.misread import misread, thinned
+from seetell.datasets.augmentation.remix import Remixer
+from seetell.datasets.generators.documents import generate_document
 from seetell.datasets.labels import HELD_OUT, LabelledDocument, read_labelled
-from seetell.datasets.misread import misread, thinned
-from seetell.datasets.remix import Remixer
+from seetell.datasets.public.cord_r import load_cord_r
 from seetell.models.pointer import targets
 from seetell.models.pointer.network import PointerNetwork
 from seetell.models.pointer.pointer import FILE

@@ -13,10 +13,19 @@ from seetell.core import storage
 from seetell.core.documents import load_pages
 from seetell.core.geometry import Polygon, Transform, rectangle
 from seetell.core.text import UNKNOWN, Line
-from seetell.datasets import wear
+from seetell.datasets.augmentation import degrade
 from seetell.datasets.haur.strokes import scribble
-from seetell.datasets.render import OVERHANG, Style, draw_ink
-from seetell.datasets.typefaces import CANVAS, LINE, Face, Kind, choose_face, choose_printer_face, families, has_glyph
+from seetell.datasets.rendering.render import OVERHANG, Style, draw_ink
+from seetell.datasets.rendering.typefaces import (
+    CANVAS,
+    LINE,
+    Face,
+    Kind,
+    choose_face,
+    choose_printer_face,
+    families,
+    has_glyph,
+)
 from seetell.models.catalogue import load_reader
 from seetell.models.reader.alphabet import ALPHABET
 from seetell.models.reader.strips import HEIGHT, MARGIN, STRIDE, TALLER
@@ -128,11 +137,11 @@ def _on_paper(rng: random.Random, ink: np.ndarray, text: str) -> Patch:
     if rng.random() < 0.04:  # print on the back of the paper, or a stamp
         zoom = rng.choice([1, 1, 2, 3])
         faint = Image.fromarray((ink[:, ::-1] * rng.uniform(0.1, 0.45)).astype(np.uint8))
-        faint = faint.resize((faint.width * zoom, faint.height * zoom), wear.BILINEAR)
+        faint = faint.resize((faint.width * zoom, faint.height * zoom), degrade.BILINEAR)
         paper.paste(0, (rng.randint(-30, 30), rng.randint(-20 * zoom, 30)), faint)
     if rng.random() < 0.03:  # a pen stroke
         pen.line([(rng.uniform(0, size[0]), rng.uniform(0, size[1])) for _ in range(2)], rng.randint(0, 130), 2)
-    return Patch(wear.printed(rng, paper, LINE) if rng.random() < 0.8 else paper, LINE, text)
+    return Patch(degrade.printed(rng, paper, LINE) if rng.random() < 0.8 else paper, LINE, text)
 
 
 def crop(rng: random.Random, patch: Patch, stretch: float, worn: bool) -> np.ndarray:
@@ -146,7 +155,7 @@ def crop(rng: random.Random, patch: Patch, stretch: float, worn: bool) -> np.nda
     quad = (left + slant, ends[0] - half, left - slant, ends[0] + half,
             right - slant, ends[1] + half, right + slant, ends[1] - half)  # fmt: skip
     size = max(4, round(right - left)), max(4, round(2 * half))
-    image = image.transform(size, Image.Transform.QUAD, quad, wear.BILINEAR, fillcolor=255)
+    image = image.transform(size, Image.Transform.QUAD, quad, degrade.BILINEAR, fillcolor=255)
     # CTC needs a column for each character, and one more between twins.
     columns = len(patch.text) + sum(a == b for a, b in zip(patch.text, patch.text[1:], strict=False)) + 2
     width = max(round(image.width * stretch * HEIGHT / image.height), round(columns * STRIDE * 1.1))
@@ -155,7 +164,7 @@ def crop(rng: random.Random, patch: Patch, stretch: float, worn: bool) -> np.nda
         least = max(9.0, 4.2 * len(patch.text) * HEIGHT / width)
         stored = min(HEIGHT, max(least, math.exp(rng.uniform(math.log(9), math.log(40)))))
         small = max(2, round(width * stored / HEIGHT)), round(stored)
-        image = image.resize(small, rng.choice([Image.Resampling.BOX, wear.BILINEAR, wear.BICUBIC]))
-        image = wear.captured(rng, image, min(stored / TALLER, 2.3 * small[0] / len(patch.text)))
-    pixels = np.asarray(image.resize((width, HEIGHT), wear.BICUBIC))
+        image = image.resize(small, rng.choice([Image.Resampling.BOX, degrade.BILINEAR, degrade.BICUBIC]))
+        image = degrade.captured(rng, image, min(stored / TALLER, 2.3 * small[0] / len(patch.text)))
+    pixels = np.asarray(image.resize((width, HEIGHT), degrade.BICUBIC))
     return 255 - pixels if rng.random() < 0.01 else pixels

@@ -12,9 +12,9 @@ from PIL import Image, ImageDraw, ImageOps
 from torch.nn import functional
 
 from seetell.core.geometry import Box, Transform, bounds
-from seetell.datasets import wear
+from seetell.datasets.augmentation import degrade
 from seetell.datasets.haur.strokes import scribble
-from seetell.datasets.sheet import Generated, Sheet
+from seetell.datasets.rendering.sheet import Generated, Sheet
 from seetell.models.reader.detection import CORE, INSET, USUAL_HEIGHT, standardise
 
 SIZE = 256
@@ -112,7 +112,7 @@ def _grid(rng: random.Random, page: Page, scale: float, angle: float) -> np.ndar
         centre = rng.uniform(0, page.image.width), rng.uniform(0, page.image.height)
     ys, xs = np.mgrid[:SIZE, :SIZE].astype(np.float32) + 0.5 - SIZE / 2
     if rng.random() < 0.4:  # curl and crumple
-        ys = ys + rng.uniform(0.5, 4) * wear.clouds(rng, ys.shape, rng.uniform(70, 200), rng.uniform(120, 300))
+        ys = ys + rng.uniform(0.5, 4) * degrade.clouds(rng, ys.shape, rng.uniform(70, 200), rng.uniform(120, 300))
     tilt = np.eye(3)
     tilt[2, :2] = rng.gauss(0, 3e-4), rng.gauss(0, 3e-4)
     to_page = (
@@ -134,9 +134,9 @@ def _picture(rng: random.Random, page: Page, grid: np.ndarray, height: float, da
         height / page.line * rng.choice([8 / height, 0.7, 1.0, 1.4, 1.4]) if height > 12 else height / page.line * 1.3,
     )
     part = page.image.crop(box)
-    part = part.resize((max(2, round(part.width * stored)), max(2, round(part.height * stored))), wear.BILINEAR)
+    part = part.resize((max(2, round(part.width * stored)), max(2, round(part.height * stored))), degrade.BILINEAR)
     if height > 9 and rng.random() < 0.4:
-        part = wear.printed(rng, part, page.line * stored)
+        part = degrade.printed(rng, part, page.line * stored)
     where = (grid - box[:2]) / (box[2] - box[0], box[3] - box[1]) * 2 - 1
     source = torch.from_numpy(np.asarray(part, np.float32))[None, None]
     pixels = functional.grid_sample(
@@ -145,14 +145,14 @@ def _picture(rng: random.Random, page: Page, grid: np.ndarray, height: float, da
     off_paper = (
         (grid[..., 0] < 0) | (grid[..., 1] < 0) | (grid[..., 0] > page.image.width) | (grid[..., 1] > page.image.height)
     )
-    image = wear.as_image(
+    image = degrade.as_image(
         np.where(off_paper, _desk(rng), pixels[0, 0].numpy()) if off_paper.any() else pixels[0, 0].numpy()
     )
     pen = ImageDraw.Draw(image)
     for _ in range(rng.choice([0, 0, 0, 1, 3])):  # folds, scratches and pen strokes
         pen.line([(rng.uniform(0, SIZE), rng.uniform(0, SIZE)) for _ in range(rng.randint(2, 3))], rng.randint(40, 220))
     if rng.random() < 0.85:
-        image = wear.captured(rng, image, max(height, 8))
+        image = degrade.captured(rng, image, max(height, 8))
     return image.point(lambda grey: 255 - grey) if dark else image
 
 
@@ -160,7 +160,7 @@ def _desk(rng: random.Random) -> np.ndarray:
     """What lies around the paper: plain, grained, woven or blotchy."""
     desk = np.full((SIZE, SIZE), rng.choice([255, rng.uniform(-60, 240), rng.uniform(-60, 240)]), np.float32)
     for _ in range(rng.choice([0, 1, 2, 3])):
-        texture = wear.clouds(rng, desk.shape, 2 ** rng.uniform(0.5, 7), 2 ** rng.uniform(0.5, 7))
+        texture = degrade.clouds(rng, desk.shape, 2 ** rng.uniform(0.5, 7), 2 ** rng.uniform(0.5, 7))
         desk += rng.uniform(5, 60) * rng.choice([texture, np.tanh(5 * texture), np.sin(6 * texture)])
     return desk
 

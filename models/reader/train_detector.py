@@ -12,10 +12,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from seetell.core.geometry import bounds
-from seetell.datasets import wording
-from seetell.datasets.documents import generate_document
-from seetell.datasets.prose import generate_prose
-from seetell.datasets.sroie import load_sroie
+from seetell.datasets.generators import text_lines
+from seetell.datasets.generators.documents import generate_document
+from seetell.datasets.generators.prose import generate_prose
+from seetell.datasets.public.sroie import load_sroie
 from seetell.models.reader import scenes
 from seetell.models.reader.network import Detector
 from seetell.models.training import onnx_file
@@ -53,7 +53,7 @@ class DetectorRecipe(Recipe):
             rng = random.Random(number)
             novels = self.request.data.get("novels")
             document = (
-                generate_prose(rng, wording.novel_words(novels))
+                generate_prose(rng, text_lines.novel_words(novels))
                 if novels and rng.random() < 0.1
                 else generate_document(rng)
             )

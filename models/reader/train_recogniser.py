@@ -13,8 +13,9 @@ import torch
 from PIL import Image
 from torch import Tensor, nn
 
-from seetell.datasets import wear, wording
-from seetell.datasets.sroie import load_sroie
+from seetell.datasets.augmentation import degrade
+from seetell.datasets.generators import text_lines
+from seetell.datasets.public.sroie import load_sroie
 from seetell.models.reader import ctc, language, lines
 from seetell.models.reader.alphabet import ACCENTED, SIGNS, encode
 from seetell.models.reader.int8 import in_8_bits
@@ -75,18 +76,18 @@ class RecogniserRecipe(Recipe):
     def _text(self, rng: random.Random) -> str:
         draw = rng.random()
         if draw < 0.33:
-            return " ".join(wording.figures(rng) for _ in range(rng.choice([1, 1, 2])))
+            return " ".join(text_lines.figures(rng) for _ in range(rng.choice([1, 1, 2])))
         if draw < 0.38 and self.real["sroie"]:
             text = rng.choice(self.real["sroie"]).text.title()
         else:
-            text = rng.choice(wording.document_lines(self.documents))
+            text = rng.choice(text_lines.document_lines(self.documents))
         words = text.split() or ["0"]
         start = rng.randrange(max(1, len(words) - 2))
         text = " ".join(words[start : start + rng.randint(2, 6)])[:36].strip()
         if rng.random() < 0.15:
             text = text.replace(" ", rng.choice(JOINERS), 1)
         if rng.random() < 0.2:
-            text = wording.scrambled(rng, text, rng.choice([string.ascii_lowercase] * 2 + [ACCENTED + SIGNS]))
+            text = text_lines.scrambled(rng, text, rng.choice([string.ascii_lowercase] * 2 + [ACCENTED + SIGNS]))
         return text.upper() if rng.random() < 0.35 else text
 
     def _sample(self, rng: random.Random, source: str | None = None, worn: bool | None = None) -> ctc.Sample:
@@ -95,16 +96,20 @@ class RecogniserRecipe(Recipe):
         if source == "junk":
             patch = lines.junk_patch(rng)
         elif source == "foreign":
-            patch = lines.foreign_patch(rng, f"{wording.foreign(rng)} {rng.choice(['', wording.figures(rng)])}".strip())
+            patch = lines.foreign_patch(
+                rng, f"{text_lines.foreign(rng)} {rng.choice(['', text_lines.figures(rng)])}".strip()
+            )
         elif source == "prose" and "novels" in self.request.data:
-            text = wording.prose(rng, wording.novel_words(self.request.data["novels"]), rng.randint(3, 8))[:48].strip()
+            text = text_lines.prose(rng, text_lines.novel_words(self.request.data["novels"]), rng.randint(3, 8))[
+                :48
+            ].strip()
             (patch, stretch), wearing = lines.rendered_patch(rng, text, False, marked=rng.random() < 0.45), 0.5
         elif self.real.get(source):
             patch, wearing = rng.choice(self.real[source]), 0.85 if source == "pictures" else 0.65
             if worn is None:
                 stretch *= rng.choice([1, 1, 0.8, 1.2])
                 if rng.random() < 0.25:
-                    patch = patch._replace(image=wear.printed(rng, patch.image, patch.height))
+                    patch = patch._replace(image=degrade.printed(rng, patch.image, patch.height))
         if patch is None:
             patch, stretch = lines.rendered_patch(rng, self._text(rng), rng.random() < 0.66, rng.random() < 0.04)
         crop = lines.crop(rng, patch, stretch, rng.random() < wearing if worn is None else worn)
@@ -159,8 +164,8 @@ class RecogniserRecipe(Recipe):
         rng, real = random.Random(0), Counter(patch.text for patch in self.real["sroie"] + self.real["pictures"])
         documents = min(self.documents, 2400)  # more would crowd the table
         corpus = [text for text, count in real.items() for _ in range(min(count, 2))]
-        corpus += wording.document_lines(documents) + [wording.figures(rng) for _ in range(3 * documents)]
+        corpus += text_lines.document_lines(documents) + [text_lines.figures(rng) for _ in range(3 * documents)]
         if "novels" in self.request.data:
-            words = wording.novel_words(self.request.data["novels"])
-            corpus += [wording.prose(rng, words, 8) for _ in range(4 * documents)]
+            words = text_lines.novel_words(self.request.data["novels"])
+            corpus += [text_lines.prose(rng, words, 8) for _ in range(4 * documents)]
         return corpus

@@ -11,8 +11,8 @@ from rapidfuzz import fuzz
 
 from seetell.core.errors import UsageError
 from seetell.core.geometry import Polygon, bounds, cut, rectangle
-from seetell.datasets import cord, sroie
-from seetell.datasets.docvqa import load_docvqa
+from seetell.datasets.public import cord, sroie
+from seetell.datasets.public.docvqa import load_docvqa
 from seetell.datasets.tables.table import open_image
 from seetell.models.stnet.batches import Drill, Scene
 from seetell.models.stnet.recipe import BATCH, STNetRecipe, paper_schedule

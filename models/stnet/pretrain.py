@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from seetell.core.errors import UsageError
-from seetell.datasets import wording
-from seetell.datasets.documents import generate_document
+from seetell.datasets.generators import text_lines
+from seetell.datasets.generators.documents import generate_document
+from seetell.datasets.generators.receipts import generate_receipt
 from seetell.datasets.labels import read_labelled
-from seetell.datasets.receipts import generate_receipt
 from seetell.datasets.tables import Stored, find_tables, generate_table
 from seetell.datasets.tables.table import open_image
 from seetell.models.stnet import scenes
@@ -133,9 +133,9 @@ class PretrainRecipe(STNetRecipe):
     def _words(self, rng: random.Random, chinese: bool) -> list[str]:
         if not (novels := self.request.data.get("chinese" if chinese else "novels")):
             return rng.choices(scenes.chinese_words() if chinese else scenes.english_words(), k=1000)
-        if len(words := wording.novel_words(novels)) <= 1000:
+        if len(words := text_lines.novel_words(novels)) <= 1000:
             raise UsageError(f"{novels} has too little text. Name a folder of books, as .txt files.")
-        text = wording.prose(rng, words, 1000)
+        text = text_lines.prose(rng, words, 1000)
         return list(text.replace(" ", "")) if chinese else text.split()
 
     @cached_property

@@ -11,15 +11,16 @@ from faker import Faker
 from PIL import Image
 
 from seetell.core.geometry import Polygon, Transform, bounds, rectangle
-from seetell.core.result import FIELDS
-from seetell.datasets import wear, wording
+from seetell.core.schema import FIELDS
+from seetell.datasets.augmentation import degrade
+from seetell.datasets.augmentation.pictures import capture_sheet
+from seetell.datasets.generators import text_lines
 from seetell.datasets.labels import Label, LabelledDocument
-from seetell.datasets.pictures import capture_sheet
-from seetell.datasets.render import Style
-from seetell.datasets.sheet import Generated, Sheet
+from seetell.datasets.rendering.render import Style
+from seetell.datasets.rendering.sheet import Generated, Sheet
+from seetell.datasets.rendering.typefaces import Face, choose_face, choose_printer_face, families, has_glyph
 from seetell.datasets.tables import Table
 from seetell.datasets.tvg import Pair
-from seetell.datasets.typefaces import Face, choose_face, choose_printer_face, families, has_glyph
 from seetell.models.pointer.classes import INDEX
 from seetell.models.stnet.batches import Drill, Scene
 from seetell.models.stnet.tasks import ITEM_KEYS, QUESTIONS, Clues, Mark, Piece, Prompt, flatten
@@ -73,8 +74,8 @@ def english_words() -> list[str]:
 def _token(rng: random.Random) -> str:
     """A word or a figure, most of which cannot be guessed from their start."""
     if rng.random() < 0.5:
-        return wording.figures(rng).split()[0][:10]
-    word = wording.scrambled(rng, rng.choice(english_words()), string.ascii_lowercase)[:10]
+        return text_lines.figures(rng).split()[0][:10]
+    word = text_lines.scrambled(rng, rng.choice(english_words()), string.ascii_lowercase)[:10]
     return rng.choice([str.lower, str.upper, str.title])(word)
 
 
@@ -106,7 +107,7 @@ def pairs_scene(rng: random.Random) -> Scene:
             lines += [(rectangle(*box), printed), (polygon, value)]
             drills.append(vqa_drill(f"What is the {caption.lower()}?", value, polygon, (rectangle(*box), None)))
         y += style.size * rng.uniform(1.05, 1.6)
-    image = wear.printed(rng, sheet.draw(), style.size) if rng.random() < 0.5 else sheet.draw()
+    image = degrade.printed(rng, sheet.draw(), style.size) if rng.random() < 0.5 else sheet.draw()
     return Scene(image, [*drills, *ocr_drills(rng, lines)[:2], read_drill(lines)])
 
 

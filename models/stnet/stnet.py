@@ -15,7 +15,8 @@ from seetell.core.documents import Page
 from seetell.core.errors import UsageError
 from seetell.core.geometry import as_polygon, cut
 from seetell.core.lookup import field_asked
-from seetell.core.result import DOCUMENT_TYPES, FIELDS, DocumentType, Findings, Region, Value
+from seetell.core.result import Findings, Region, Value
+from seetell.core.schema import DOCUMENT_TYPES, FIELDS, DocumentType
 from seetell.core.text import Word
 from seetell.core.values.words import tidy
 from seetell.models.stnet import decoding, saved

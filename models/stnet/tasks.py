@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from seetell.core.geometry import Polygon
-from seetell.core.result import FIELDS
+from seetell.core.schema import FIELDS
 from seetell.models.stnet.config import LOCATIONS, Config
 
 TOKENIZER = "tokenizer.json"

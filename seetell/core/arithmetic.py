@@ -10,7 +10,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
-from seetell.core.result import AMOUNT_FIELDS
+from seetell.core.schema import AMOUNT_FIELDS
 
 ZERO = Decimal(0)
 MAX_SUBSET = 10  # items: with more, some of them add up to any taxable amount
@@ -44,6 +44,7 @@ class Sums:
     amount_paid: Decimal | None = None
     change: Decimal | None = None
     amount_due: Decimal | None = None
+    previous_balance: Decimal | None = None
     items: Sequence[Item] = ()
     taxes: Sequence[Tax] = ()
     cash_step: Decimal | None = None  # what cash is rounded to; by default 0.05, or 100 for whole thousands

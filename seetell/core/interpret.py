@@ -8,7 +8,8 @@ from typing import Any
 
 from seetell.core.arithmetic import Item, Sums, Tax
 from seetell.core.checks import check_identifiers, check_one_invoice, check_script, check_sums
-from seetell.core.result import AMOUNT_FIELDS, FIELDS, ITEM_COLUMNS, TAX_COLUMNS, Check, Findings, Row, Value
+from seetell.core.result import Check, Findings, Row, Value
+from seetell.core.schema import AMOUNT_FIELDS, FIELDS, ITEM_COLUMNS, TAX_COLUMNS
 from seetell.core.text import PageText
 from seetell.core.values.amounts import last_mark, parse_amount, parse_quantity, parse_rate
 from seetell.core.values.conventions import Conventions

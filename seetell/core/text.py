@@ -1,7 +1,7 @@
 """What a reader finds on a page."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from seetell.core.geometry import Polygon, cut, join
 
@@ -52,3 +52,12 @@ class PageText:
     height: float
     unit: Unit
     lines: tuple[Line, ...]
+
+
+class Span(NamedTuple):
+    """`pages[page - 1].lines[line].text[start:end]`"""
+
+    page: int
+    line: int
+    start: int
+    end: int

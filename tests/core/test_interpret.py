@@ -3,7 +3,8 @@ import pytest
 from seetell.core.errors import UsageError
 from seetell.core.geometry import bounds
 from seetell.core.interpret import check_locale, interpret
-from seetell.core.result import FIELDS, ITEM_COLUMNS, Extraction, Findings
+from seetell.core.result import Extraction, Findings
+from seetell.core.schema import FIELDS, ITEM_COLUMNS
 from tests.core.pages import cite, typed
 
 RECEIPT = """Maple Tools

@@ -5,7 +5,7 @@ from collections import defaultdict
 import pytest
 
 from seetell.core.lookup import look_up
-from seetell.datasets.invoices import generate_invoice
+from seetell.datasets.generators.invoices import generate_invoice
 
 
 @pytest.fixture(scope="module")

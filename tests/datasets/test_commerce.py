@@ -7,7 +7,7 @@ import pytest
 from stdnum import iban
 from stdnum.eu import vat
 
-from seetell.datasets.commerce import (
+from seetell.datasets.generators.commerce import (
     choose_formatter,
     expand,
     make_company,
@@ -17,7 +17,7 @@ from seetell.datasets.commerce import (
     make_sale,
     markets,
 )
-from seetell.datasets.commerce.goods import TRADES
+from seetell.datasets.generators.commerce.goods import TRADES
 
 EXTRAS = "tax_included", "discount", "shipping", "service", "tip", "rounding", "cash"
 

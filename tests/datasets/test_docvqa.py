@@ -3,7 +3,7 @@ import json
 import pytest
 
 from seetell.core.errors import UsageError
-from seetell.datasets.docvqa import Question, load_docvqa
+from seetell.datasets.public.docvqa import Question, load_docvqa
 
 
 def test_a_split_loads_with_or_without_answers_and_missing_pages_are_named(tmp_path):

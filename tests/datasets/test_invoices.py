@@ -7,10 +7,10 @@ from itertools import combinations
 
 import pytest
 
-from seetell.core.result import FIELDS, ITEM_COLUMNS, TAX_COLUMNS
-from seetell.datasets.invoices import generate_invoice
-from seetell.datasets.invoices.deal import Deal
-from seetell.datasets.invoices.wording import FOLDER
+from seetell.core.schema import FIELDS, ITEM_COLUMNS, TAX_COLUMNS
+from seetell.datasets.generators.invoices import generate_invoice
+from seetell.datasets.generators.invoices.deal import Deal
+from seetell.datasets.generators.invoices.wording import FOLDER
 
 NAMES = {*FIELDS, *(f"item.{c}" for c in ITEM_COLUMNS), *(f"tax.{c}" for c in TAX_COLUMNS), "custom"}
 

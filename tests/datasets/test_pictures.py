@@ -7,10 +7,10 @@ import pytest
 
 from seetell.core.documents import load_pages
 from seetell.core.geometry import Transform, rectangle
-from seetell.datasets.pictures import take_picture
-from seetell.datasets.render import Style
-from seetell.datasets.sheet import Generated, Sheet, Tag
-from seetell.datasets.typefaces import Face
+from seetell.datasets.augmentation.pictures import take_picture
+from seetell.datasets.rendering.render import Style
+from seetell.datasets.rendering.sheet import Generated, Sheet, Tag
+from seetell.datasets.rendering.typefaces import Face
 
 FACE = Face(str(Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSansMono.ttf")))
 

@@ -6,12 +6,12 @@ from itertools import combinations
 
 import pytest
 
-from seetell.core.result import AMOUNT_FIELDS, FIELDS, ITEM_COLUMNS, TAX_COLUMNS
-from seetell.datasets.commerce import load_patterns, markets
-from seetell.datasets.receipts import generate_receipt
-from seetell.datasets.receipts.items import choose_layout
-from seetell.datasets.receipts.purchase import make_purchase
-from seetell.datasets.receipts.till import FOLDER
+from seetell.core.schema import AMOUNT_FIELDS, FIELDS, ITEM_COLUMNS, TAX_COLUMNS
+from seetell.datasets.generators.commerce import load_patterns, markets
+from seetell.datasets.generators.receipts import generate_receipt
+from seetell.datasets.generators.receipts.items import choose_layout
+from seetell.datasets.generators.receipts.purchase import make_purchase
+from seetell.datasets.generators.receipts.till import FOLDER
 
 NAMES = {*FIELDS, *(f"item.{name}" for name in ITEM_COLUMNS), *(f"tax.{name}" for name in TAX_COLUMNS)}
 MONEY = {*AMOUNT_FIELDS, "item.amount", "item.unit_price", "item.discount", "tax.base", "tax.amount"}

@@ -2,9 +2,9 @@ import random
 
 import pytest
 
-from seetell.datasets.receipts import generate_receipt
-from seetell.datasets.remix import Remixer
-from seetell.datasets.strays import with_strays
+from seetell.datasets.augmentation.clutter import with_clutter
+from seetell.datasets.augmentation.remix import Remixer
+from seetell.datasets.generators.receipts import generate_receipt
 from seetell.models.pointer.tokens import lay_out
 
 HEAD = "vendor_name", "vendor_address"
@@ -35,7 +35,7 @@ def test_a_remix_changes_the_head_and_no_other_value(receipts):
 def test_strays_add_words_and_leave_every_value_as_it_was(receipts):
     added = 0
     for seed, receipt in enumerate(receipts):
-        marked = with_strays(random.Random(seed), receipt)
+        marked = with_clutter(random.Random(seed), receipt)
         assert values(marked, bool) == values(receipt, bool)
         added += len(lay_out(marked.pages).tokens) > len(lay_out(receipt.pages).tokens)
     assert added > 20

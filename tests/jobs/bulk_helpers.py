@@ -3,7 +3,8 @@ import io
 import pyarrow as pa
 from reportlab.pdfgen.canvas import Canvas
 
-from seetell.core.result import FIELDS, Extraction, Value
+from seetell.core.result import Extraction, Value
+from seetell.core.schema import FIELDS
 from seetell.jobs.bulk.destination import Destination, write_part
 from seetell.jobs.bulk.tasks import FORMAT, TASKS
 

@@ -197,7 +197,7 @@ def test_workers_that_die_before_any_document_end_the_job():
 def test_a_hang_that_holds_the_interpreter_lock_still_ends_its_worker():
     code = """if True:
         import re
-        from seetell.jobs.bulk.watchdog import Watchdog
+        from seetell.jobs.common.watchdog import Watchdog
         with Watchdog(0.05, print):
             re.match("(a+)+b", "a" * 99)"""
     worker = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=120)

@@ -8,10 +8,11 @@ import pytest
 
 from seetell.core.errors import UsageError
 from seetell.core.geometry import rectangle
-from seetell.core.result import FIELDS, ITEM_COLUMNS, TAX_COLUMNS, Extraction, Region, Value
-from seetell.core.text import Line, PageText, Word
-from seetell.datasets.cord import load_cord
-from seetell.datasets.labels import Label, LabelledDocument, Span
+from seetell.core.result import Extraction, Region, Value
+from seetell.core.schema import FIELDS, ITEM_COLUMNS, TAX_COLUMNS
+from seetell.core.text import Line, PageText, Span, Word
+from seetell.datasets.labels import Label, LabelledDocument
+from seetell.datasets.public.cord import load_cord
 from seetell.jobs.evaluation.boxed import cord_cases, wildreceipt_cases
 from seetell.jobs.evaluation.calibration import calibration
 from seetell.jobs.evaluation.case import judge_lines

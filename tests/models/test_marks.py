@@ -16,8 +16,8 @@ from seetell.core.marks import KINDS
 from seetell.core.metrics import anls
 from seetell.datasets.haur.pages import Passage
 from seetell.datasets.haur.strokes import Pen
-from seetell.datasets.render import Style
-from seetell.datasets.typefaces import Face, bundled
+from seetell.datasets.rendering.render import Style
+from seetell.datasets.rendering.typefaces import Face, bundled
 from seetell.jobs.bulk.tasks import TASKS
 from seetell.models.marks.train_marks import MarksRecipe
 from seetell.models.training.loop import train

@@ -17,8 +17,8 @@ from seetell.core.text import PageText
 from seetell.datasets.haur import synthesize_one
 from seetell.datasets.haur.editions import short_page
 from seetell.datasets.haur.pages import Passage
-from seetell.datasets.render import Style
-from seetell.datasets.typefaces import Face, bundled
+from seetell.datasets.rendering.render import Style
+from seetell.datasets.rendering.typefaces import Face, bundled
 from seetell.models.ocr_mix.config import CONFIGS, Config
 from seetell.models.ocr_mix.network import CrossAttention
 from seetell.models.ocr_mix.ocr_mix import OcrMixFinder, load_inputs

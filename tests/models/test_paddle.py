@@ -12,9 +12,9 @@ from PIL import Image
 from benchmarks.paddle_folder import paddle_folder
 from seetell.core.errors import UsageError
 from seetell.core.geometry import Transform
-from seetell.datasets.render import Style
-from seetell.datasets.sheet import Generated, Sheet
-from seetell.datasets.typefaces import Face
+from seetell.datasets.rendering.render import Style
+from seetell.datasets.rendering.sheet import Generated, Sheet
+from seetell.datasets.rendering.typefaces import Face
 from seetell.models.paddle import reader as paddle
 from seetell.models.paddle.reader import PaddleReader
 

@@ -154,3 +154,10 @@ def _backend(location: str) -> ModuleType:
     if re.match(r"\w+://", location):
         raise UsageError(f"{printable(location)} is neither a local path nor an s3:// address. Download it first.")
     return local
+
+
+def read_if_there(location: str) -> bytes | None:
+    try:
+        return read(location)
+    except FileNotFoundError:
+        return None

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from seetell.core.geometry import Transform
-from seetell.core.result import ITEM_COLUMNS
+from seetell.core.schema import ITEM_COLUMNS
 from seetell.core.text import Line
-from seetell.datasets.documents import generate_document
+from seetell.datasets.augmentation.misread import misread
+from seetell.datasets.generators.documents import generate_document
 from seetell.datasets.labels import read_labelled, write_labelled
-from seetell.datasets.misread import misread
-from seetell.datasets.sheet import Generated
+from seetell.datasets.rendering.sheet import Generated
 from seetell.models.pointer.choice import choose
 from seetell.models.pointer.classes import INDEX
 from seetell.models.pointer.confidence import Calibration, calibrate

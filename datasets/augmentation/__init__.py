@@ -1,0 +1,1 @@
+"""Changes that make a clean document look printed, scanned, photographed or misread."""

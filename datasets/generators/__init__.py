@@ -1,0 +1,1 @@
+"""Generators of receipts, invoices and prose, with their labels."""

@@ -1,0 +1,249 @@
+"""What a document says, apart from how it looks: who sold what to whom, when, and on what terms."""
+
+import datetime as dt
+import random
+import re
+from dataclasses import replace
+from decimal import Decimal
+
+from seetell.datasets.generators.commerce import (
+    Item,
+    Party,
+    Sale,
+    choose_formatter,
+    expand,
+    make_company,
+    make_iban,
+    make_items,
+    make_person,
+    make_sale,
+    markets,
+)
+from seetell.datasets.generators.commerce.parties import local_text
+from seetell.datasets.generators.commerce.sale import ONE, ZERO, make_price, money
+from seetell.datasets.generators.invoices.blocks import Text, joined, plain
+from seetell.datasets.generators.invoices.wording import customs, favour_first, phrases
+from seetell.datasets.rendering.sheet import Tag
+
+TRADES = {"services": 50, "wholesale": 22, "electronics": 7, "hardware": 7, "stationery": 4, "hotel": 4, "clothing": 2,
+          "grocery": 2, "pharmacy": 1, "restaurant": 1}  # fmt: skip
+BILLS = ("invoice", "credit_note", "receipt")
+FIRST_DAY = dt.date(2008, 1, 1)
+
+
+class Deal:
+    def __init__(self, rng: random.Random, kind: str, long: bool) -> None:
+        """`kind` is a key of the phrases' titles. A `long` deal has items for more than a page."""
+        self.rng, self.kind = rng, kind
+        shares = customs()["markets"]
+        self.market = market = markets()[rng.choices(list(shares), list(shares.values()))[0]]
+        exported = market.language != "en" and market.date_order == "dmy" and self.chance(0.09)
+        self.voice = replace(market, locale=f"en_{market.country}", tax_name="VAT") if exported else market
+        self.language = self.voice.language
+        self.format = choose_formatter(rng, self.voice, formal=True)
+        if self.chance(0.1):
+            self.format = replace(self.format, sign=market.currency, sign_spaced=True)
+        self.tax_name = expand(rng, customs()["tax_names"].get(self.voice.locale, self.voice.tax_name))
+        self.busy = rng.uniform(0.35, 1.25)  # scales the chance of everything that a document can do without
+        self.trade = rng.choices(list(TRADES), list(TRADES.values()))[0]
+        self._choose_parties()
+
+        self.date = FIRST_DAY + dt.timedelta(rng.randrange(8000) if self.chance(0.95) else -rng.randrange(11000))
+        self.days = favour_first(rng, [30, 14, 15, 7, 10, 60, 45, 21, 20, 28, 90])
+        self.at_once = self.chance(0.12)
+        self.due_date = self.date + dt.timedelta(0 if self.at_once else self.days)
+        self.number = self.pattern("document_number")
+        self.reference = self._dated(customs()["references"].get(market.country, customs()["payment_reference"]))
+        self.iban = make_iban(rng, market)
+        if self.iban and self.chance(0.65):
+            self.iban = " ".join(re.findall(".{1,4}", self.iban))
+        self.title = self.pick(f"title.{kind}")
+
+        self.tax_names: list[str] = []  # where several taxes fall on the same base
+        self.whole = self.chance(0.08)  # prices are whole, and whole amounts are printed without decimals
+        self.sale = sale = self._choose_sale(long)
+        self.total = sale.total
+        if self.chance(0.02):
+            self.total += rng.choice([-1, 1, 1]) * min(make_price(rng, market, rng.uniform(1, 30)), abs(sale.total))
+        self.paid = self.previous = ZERO
+        if kind == "receipt" or (kind == "invoice" and self.chance(0.06)):
+            self.paid = self.total
+        elif kind == "invoice" and self.chance(0.09):
+            self.paid = money(market, self.total * rng.choice([10, 20, 25, 30, 50]) / 100)
+        if kind == "invoice" and self.chance(0.05):
+            self.previous = self.other_amount()
+        self.due = self.total + self.previous - self.paid
+        # Whether the totals have a line for what is left to pay, under the total.
+        self.has_balance = kind == "invoice" and (self.due != self.total or self.chance(0.13))
+        # Whether the total itself is captioned as the amount due.
+        self.asks = kind == "invoice" and not self.has_balance and self.chance(0.27)
+
+    def _choose_parties(self) -> None:
+        rng, market = self.rng, self.market
+        freelance = self.trade == "services" and self.chance(0.2)
+        self.vendor = make_person(rng, market) if freelance else make_company(rng, market, self.trade)
+        abroad = rng.choice(list(markets().values())) if self.chance(0.25 if self.voice != market else 0.05) else market
+        self.private = self.chance(0.3)
+        self.customer = make_person(rng, abroad) if self.private else make_company(rng, abroad)
+        if abroad != market or self.chance(0.2):
+            self.customer = replace(self.customer, address=[*self.customer.address, abroad.country_name])
+            if self.chance(0.7):
+                self.vendor = replace(self.vendor, address=[*self.vendor.address, market.country_name])
+        self.vendor, self.customer = self._named(self.vendor), self._named(self.customer)
+
+    def _named(self, party: Party) -> Party:
+        name = party.legal_name if self.chance(0.72) else party.name
+        if self.chance(0.08):
+            party = replace(
+                party, tax_id=self.rng.choice([party.tax_id, expand(self.rng, customs()["foreign_tax_id"])])
+            )
+        if self.chance(0.12):
+            address = [line.upper() for line in party.address] if self.chance(0.5) else party.address
+            return replace(party, legal_name=name.upper(), address=address)
+        return replace(party, legal_name=name)
+
+    def _choose_sale(self, long: bool) -> Sale:
+        rng, market = self.rng, self.market
+        count = rng.randint(12, 26) if long else favour_first(rng, [2, 1, 3, 3, 4, 1, 5, 6, 4, 7, 8, 10])
+        self.untaxed = self.chance(0.3 if market.country == "US" else 0.1)
+        rates = [ZERO] if self.untaxed else None if self.chance(0.7) else [market.tax_rates[0]]
+        if market.country == "US" and not self.untaxed:
+            rates = [rng.choice(market.tax_rates)]
+        discounts = 0.55 if self.chance(0.13) else 0
+        items = make_items(rng, self.voice, self.trade, count, rates, discounts)
+        if self.whole:
+            items = [self._priced(item, max(ONE, item.unit_price.to_integral())) for item in items]
+        if self.chance(0.07):
+            items = [self._priced(item, item.unit_price * 10) for item in items]
+        if count > 1 and self.chance(0.1):
+            price = money(market, -items[0].amount / 10) if self.chance(0.6) else ZERO
+            named = replace(items[-1], description=self.pick("sum.discount")) if price else items[-1]
+            items[-1] = self._priced(replace(named, quantity=ONE, tax_rate=items[0].tax_rate), price)
+        stacked = []
+        if not self.untaxed and self.chance({"IN": 0.65, "CA": 0.4, "US": 0.06}.get(market.country, 0)):
+            stacked = rng.choice(customs()["stacked_taxes"][market.country])
+            self.tax_names = [name for name, _ in stacked]
+            items = [replace(item, tax_rate=sum((Decimal(rate) for _, rate in stacked), ZERO)) for item in items]
+        sale = make_sale(
+            rng, market, items, discount=self.chance(0.14), service=self.trade == "hotel" and self.chance(0.3),
+            tax_included=not stacked and not self.untaxed and self.chance(0.13 * market.tax_included),
+            shipping=self.chance(0.04 if self.trade in ("services", "hotel") else 0.25),
+            rounding=market.cash_step > Decimal("0.01") and self.chance(0.25),
+            stacked_rates=[Decimal(rate) for _, rate in stacked],
+        )  # fmt: skip
+        return sale.negated() if self.kind == "credit_note" and self.chance(0.5) else sale
+
+    def _priced(self, item: Item, price: Decimal) -> Item:
+        gross = money(self.market, price * item.quantity)
+        return replace(item, unit_price=price, gross=gross, discount=ZERO, discount_rate=None)
+
+    def chance(self, share: float) -> bool:
+        return self.rng.random() < share
+
+    def extra(self, share: float) -> bool:
+        """Like `chance`, for what a sparse document leaves out."""
+        return self.rng.random() < share * self.busy
+
+    def pick(self, key: str) -> str:
+        return favour_first(self.rng, phrases(self.language, key))
+
+    def pattern(self, key: str) -> str:
+        return self._dated(customs()[key])
+
+    def _dated(self, pattern: str) -> str:
+        return re.sub("~(.)", lambda part: self.date.strftime({"Y": "%Y", "X": "%y", "M": "%m"}[part[1]]),
+                      expand(self.rng, pattern))  # fmt: skip
+
+    def other_amount(self) -> Decimal:
+        return make_price(self.rng, self.market, self.rng.lognormvariate(4.5, 1.4), self.rng.choice(["any", "round"]))
+
+    def amount(self, value: Decimal, name: str | None = None, row: int | None = None, sign: bool = True) -> Text:
+        return self.format.amount(value, name, row, sign, 0 if self.whole and not value % 1 else None)
+
+    def say(self, key: str, **values: Text) -> Text:
+        """One of the key's phrases, with its values filled in and tagged."""
+        return self.fill(self.pick(key), **values)
+
+    def fill(self, phrase: str, **values: Text) -> Text:
+        pieces: Text = []
+        for caption, name, words in re.findall(r"\[(.*?)\]|\{(\w+)\}|([^[{]+)", phrase):
+            if name:
+                pieces += values[name] if name in values else self.value(name)
+            elif caption:
+                announced = re.findall(r"\{(\w+)", phrase.partition(f"[{caption}]")[2])[0]
+                pieces.append((caption, Tag(f"caption.{self.payable if announced == 'total' else announced}")))
+            else:
+                pieces.append(words)
+        return pieces
+
+    def words(self, key: str) -> str:
+        return plain(self.say(key))
+
+    @property
+    def payable(self) -> str:
+        """The field that "please pay" asks for."""
+        return "amount_due" if self.has_balance else "total"
+
+    def address(self, party: Party, name: str | None) -> list[Text]:
+        tag = Tag(name) if name else None
+        return [[(line, tag)] for line in party.address]
+
+    def value(self, name: str) -> Text:
+        """A new printing of one of the deal's values, or of a made-up one that is no field."""
+        rng, form = self.rng, self.format
+        match name:
+            case "vendor_name" | "customer_name":
+                return [((self.vendor if name == "vendor_name" else self.customer).legal_name, Tag(name))]
+            case "vendor_tax_id" | "customer_tax_id":
+                return [((self.vendor if name == "vendor_tax_id" else self.customer).tax_id, Tag(name))]
+            case "vendor_address":
+                return [(", ".join(line.rstrip(",") for line in self.vendor.address), Tag(name))]
+            case "vendor_phone":
+                return [(self.vendor.phone, Tag(name))]
+            case "document_number":
+                return [(self.number, Tag(name))]
+            case "payment_reference":
+                return [(self.reference, Tag(name))]
+            case "iban":
+                return [(self.iban or "", Tag(name))]
+            case "date":
+                return form.date(self.date)
+            case "due_date":
+                return form.date(self.due_date, name)
+            case "total":
+                return self.amount(self.due if self.has_balance else self.total, self.payable)
+            case "currency":
+                return form.currency(code=True)
+            case "within":
+                return [(self.words("sentence.within"), Tag("payment_terms"))]
+            case "other_date":
+                return form.date(
+                    self.date + dt.timedelta(rng.choice([0, rng.randint(-45, 0), rng.randint(-9, 20)])), None
+                )
+            case "period":
+                start = (self.date - dt.timedelta(rng.choice([0, 28]))).replace(day=rng.choice([1, 1, 15]))
+                ends = form.date(start, None), form.date(start + dt.timedelta(rng.choice([29, 30, 364])), None)
+                return form.date(start, None, "(month) (yyyy)") if self.chance(0.25) else joined(ends, " - ")
+            case "other_amount":
+                return form.amount(self.other_amount(), currency=True)
+            case "percent":
+                return form.rate(Decimal(rng.choice(["1", "1.5", "2", "2", "3", "5", "8", "10"])))
+            case "person":
+                return [local_text(rng, self.market, "<first_name> <last_name>")]
+            case "city":
+                return [local_text(rng, self.market, "<city>")]
+            case "code":
+                return [self.pattern("code")]
+            case "small":
+                return [str(rng.randint(2, 24))]
+            case "year":
+                return [str(self.date.year - rng.choice([0, rng.randint(1, 60)]))]
+        known = {
+            "days": str(self.days),
+            "tax_name": self.tax_name,
+            "title": self.title,
+            "email": self.vendor.email,
+            "web": self.vendor.web,
+            "other_currency": "EUR" if self.market.currency == "USD" else "USD",
+        }
+        return [known[name]]

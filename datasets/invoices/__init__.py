@@ -1,5 +1,0 @@
-"""Generated invoices, credit notes, and the documents that are mistaken for them."""
-
-from seetell.datasets.invoices.document import generate_invoice
-
-__all__ = ["generate_invoice"]

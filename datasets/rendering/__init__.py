@@ -1,0 +1,1 @@
+"""Drawing text and pages, with a polygon for each word."""

@@ -1,0 +1,1 @@
+"""What the bulk job, the question-writing job and the server share."""

@@ -1,0 +1,21 @@
+"""Overlapping slow reads with the work that uses them."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def ahead(function: Callable[[T], R], items: Iterable[T], depth: int) -> Iterator[R]:
+    """`map`, with up to `depth` further calls under way in threads."""
+    with ThreadPoolExecutor(depth) as pool:
+        started: deque[Future[R]] = deque()
+        for item in items:
+            started.append(pool.submit(function, item))
+            if len(started) > depth:
+                yield started.popleft().result()
+        while started:
+            yield started.popleft().result()
