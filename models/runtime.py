@@ -16,8 +16,9 @@ SHIPPED = Path(__file__).parent
 
 def locate(model: str) -> Path:
     """The folder of a built-in model's name, of a path, or of a Hugging Face id."""
-    if model.isidentifier() and (SHIPPED / model / "weights").is_dir():
-        return SHIPPED / model / "weights"
+    package = model.replace("-", "_")
+    if package.isidentifier() and (SHIPPED / package / "weights").is_dir():
+        return SHIPPED / package / "weights"
     if Path(model).is_dir():
         return Path(model)
     # `runs/mine` may be a mistyped folder, whose name must not leave the machine.

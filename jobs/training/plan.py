@@ -1,37 +1,11 @@
 """From a model's name and the user's options to recipes that are ready to run."""
 
-import pkgutil
 import sys
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from seetell.core.errors import UsageError
+from seetell.models.catalogue import KINDS, resolve
 from seetell.models.training.recipe import Recipe, Request
-
-
-class Trainable(NamedTuple):
-    recipes: dict[str, str]  # by stage, in order; all of them export into one folder
-    init: str | None = None  # where it starts unless the user says
-
-
-READER = {"detector": "reader.train_detector:DetectorRecipe", "recogniser": "reader.train_recogniser:RecogniserRecipe"}
-MARKS, OCR_MIX = {"marks": "marks.train_marks:MarksRecipe"}, {"ocr-mix": "ocr_mix.train_ocr_mix:OcrMixRecipe"}
-JOBS = {
-    "pretrain": {
-        "stnet": Trainable({"stnet": "stnet.pretrain:PretrainRecipe"}),
-        "reader": Trainable(READER),
-        "pointer": Trainable({"pointer": "pointer.train_pointer:PointerRecipe"}),
-        "marks": Trainable(MARKS),
-        "ocr-mix": Trainable(OCR_MIX),
-    },
-    "finetune": {
-        "pointer": Trainable({"pointer": "pointer.adapt:AdaptRecipe"}, init="pointer"),
-        "reader": Trainable(READER, init="reader"),
-        "stnet": Trainable({"stnet": "stnet.finetune:FinetuneRecipe"}),
-        "marks": Trainable(MARKS, init="marks"),
-        "ocr-mix": Trainable(OCR_MIX),
-    },
-}
 
 
 @dataclass(frozen=True)
@@ -55,17 +29,17 @@ class Stage:
 
 
 def stages(job: str, model: str, request: Request, steps: int | None, save_every: int | None) -> list[Stage]:
-    _check("model", [model], list(JOBS[job]), job)
-    trainable = JOBS[job][model]
-    recipes = {name: pkgutil.resolve_name(f"seetell.models.{path}") for name, path in trainable.recipes.items()}
+    _check("model", [model], list(KINDS), job)
+    kind = KINDS[model]
+    recipes = {name: resolve(path) for name, path in ((job == "finetune" and kind.finetune) or kind.pretrain).items()}
     _check("data format", list(request.data), [name for r in recipes.values() for name in r.formats], model)
     _check("option", list(request.options), [name for r in recipes.values() for name in r.option_names], model)
     for recipe in recipes.values():
-        modules = (sys.modules[ancestor.__module__] for ancestor in recipe.__mro__)
-        _check("preset", [request.preset], list(next(m.PRESETS for m in modules if hasattr(m, "PRESETS"))), model)
-    request = replace(request, init=request.init or trainable.init)
+        _check("preset", [request.preset], list(recipe.presets or sys.modules[recipe.__module__].PRESETS), model)
     if job == "finetune" and not request.init:
-        raise UsageError(f"Name the {model} to start from with --init: a folder that pretrain.py wrote, or a hub id.")
+        if not kind.finetunes_shipped:
+            raise UsageError(f"Name the {model} to start from with --init: a folder from pretrain.py, or a hub id.")
+        request = replace(request, init=model)
     return [Stage(name, recipe, request, steps, save_every) for name, recipe in recipes.items()]
 
 

@@ -14,7 +14,7 @@ from torch import Tensor, distributed, nn
 
 from seetell.models.training import checkpoint, curves
 from seetell.models.training.optimiser import optimisers
-from seetell.models.training.recipe import Recipe
+from seetell.models.training.recipe import Recipe, Schedule
 
 log = logging.getLogger(__name__)
 Figures = dict[str, float]
@@ -46,7 +46,7 @@ def train(
         range(rank, per_step, workers),
     )
     batches = iter(feed(steps, indices) if feed else itertools.starmap(recipe.draw, itertools.product(steps, indices)))
-    half = device.startswith("cuda") and torch.cuda.is_bf16_supported(including_emulation=False)
+    half = _uses_bfloat16(device, schedule)
     figures = {"step": steps.start} | checkpoint.figures(folder)
     history: list[Tensor] = []  # each batch's loss and its parts, since the last save
     started = time.monotonic()
@@ -56,7 +56,7 @@ def train(
         for index in indices:
             batch = {k: v.to(device) if torch.is_tensor(v) else v for k, v in next(batches).items()}
             torch.manual_seed(zlib.crc32(f"{seed}/{step}/{index}".encode()))  # dropout
-            with torch.autocast("cuda", torch.bfloat16, enabled=half):
+            with torch.autocast(torch.device(device).type, torch.bfloat16, enabled=half):
                 loss = recipe.loss(network, batch)
             parts = loss if isinstance(loss, dict) else {"loss": loss}
             (parts["loss"] / per_step).backward()
@@ -68,6 +68,8 @@ def train(
                 for group in stepper.param_groups:
                     group["lr"] = schedule.rate_at(step)
                 stepper.step()
+        elif rank == 0:
+            log.warning("Step %d was skipped, because its gradient is not finite.", step + 1)
         network.zero_grad()
         if (step + 1) % schedule.save_every == 0 or step + 1 == schedule.steps:
             losses = torch.stack(history).unflatten(0, (-1, len(indices))).sum(1) / per_step  # [steps, parts]
@@ -84,6 +86,13 @@ def train(
             saved(figures)
             history, started = [], time.monotonic()
     return figures
+
+
+def _uses_bfloat16(device: str, schedule: Schedule) -> bool:
+    """Only where the processor has it, since emulating it is slower than float32."""
+    if device.startswith("cuda"):
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return schedule.cpu_bfloat16 and torch.cpu._is_avx512_bf16_supported()
 
 
 @torch.no_grad()

@@ -2,6 +2,7 @@
 
 import random
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Literal
@@ -23,6 +24,7 @@ class Schedule:
     weight_decay: float = 0.02
     accumulate: int = 1  # batches in a step, over all workers together
     save_every: int = 500
+    cpu_bfloat16: bool = False  # use bfloat16 on a CPU that computes it natively, as is always done on such a GPU
 
     def rate_at(self, step: int) -> float:
         return self.rate * min(1.0, (step + 1) / max(1, self.warmup), (self.steps - step) / (self.decay * self.steps))
@@ -40,8 +42,9 @@ class Request:
 
 
 class Recipe(ABC):
-    """Its module has a `PRESETS` table. The jobs refuse a preset, data format or option that is not declared."""
+    """The jobs refuse a preset, data format or option that is not declared here."""
 
+    presets: ClassVar[Mapping[str, Any]] = {}  # by name; each recipe has its own named tuple for them
     formats: ClassVar[tuple[str, ...]] = ()  # the keys that `request.data` may have
     option_names: ClassVar[tuple[str, ...]] = ()  # the keys that `request.options` may have
     best_by: str | None = None  # a figure of `validate`: the model is exported only when that is at its highest yet
