@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from seetell.command import run
-from seetell.core.checks import check_script
+from seetell.core.interpret.checks import check_script
 from seetell.core.result import Reading
 from seetell.datasets.labels import HELD_OUT, LabelledDocument, write_labelled
 from seetell.datasets.public.sroie import load_sroie

@@ -10,7 +10,7 @@ from itertools import combinations, product
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from seetell.core.arithmetic import Item, Sums, Tax, change_matches, items_add_up, totals_add_up, verdicts
+from seetell.core.interpret.arithmetic import Item, Sums, Tax, change_matches, items_add_up, totals_add_up, verdicts
 from seetell.core.schema import AMOUNT_FIELDS, FIELDS, ITEM_COLUMNS, TAX_COLUMNS
 from seetell.core.values.amounts import parse_amount, parse_rate
 from seetell.core.values.dates import read_date

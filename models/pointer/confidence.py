@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from scipy import special
 
-from seetell.core.arithmetic import verdicts
 from seetell.core.errors import UsageError
+from seetell.core.interpret.arithmetic import verdicts
 from seetell.models.pointer.choice import Choice, meaning
 from seetell.models.pointer.grouping import MONEY, PROSE, Candidate, Sight
 

@@ -9,7 +9,7 @@ from itertools import accumulate, groupby
 import numpy as np
 from rapidfuzz import fuzz
 
-from seetell.core.arithmetic import verdicts
+from seetell.core.interpret.arithmetic import verdicts
 from seetell.core.schema import AMOUNT_FIELDS
 from seetell.core.text import Span
 from seetell.core.values.amounts import parse_amount

@@ -161,5 +161,7 @@ class Findings(BaseModel):
     custom: dict[str, Value] = {}  # the fields that a fine-tuned model has learned beyond the schema
     # For a field that was not found, the probability that it is printed all the same.
     missed: dict[str, float] = {}
+    # The weights of the evidence for the whole document's confidence (see `interpret.review`), where they are fitted.
+    calibration: dict[str, float] = {}
     # Further places that the model takes for a field, such as another invoice's number on a later page.
     repeats: dict[str, list[Value]] = {}

@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from seetell.core.arithmetic import Item, Sums, Tax, verdicts
+from seetell.core.interpret.arithmetic import Item, Sums, Tax, verdicts
 
 
 def sums(text):

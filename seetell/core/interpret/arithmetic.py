@@ -10,8 +10,6 @@ from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
-from seetell.core.schema import AMOUNT_FIELDS
-
 ZERO = Decimal(0)
 MAX_SUBSET = 10  # items: with more, some of them add up to any taxable amount
 
@@ -52,9 +50,7 @@ class Sums:
     @cached_property
     def unit(self) -> Decimal:
         """The last printed digit: a cent, or 1 in a document with no decimals."""
-        printed = (
-            [getattr(self, name) for name in AMOUNT_FIELDS] + self.item_amounts + [tax.amount for tax in self.taxes]
-        )
+        printed = [getattr(self, name) for name in SUMMED] + self.item_amounts + [tax.amount for tax in self.taxes]
         is_whole = all(amount.as_tuple().exponent == 0 for amount in printed if amount is not None)
         return Decimal(1 if is_whole else "0.01")
 
@@ -72,6 +68,9 @@ class Sums:
 
     def _step(self, amount: Decimal) -> Decimal:
         return self.cash_step or Decimal(100 if self.unit == 1 and abs(amount) >= 1000 else "0.05")
+
+
+SUMMED = tuple(name for name in Sums.__annotations__ if name not in ("items", "taxes", "cash_step"))
 
 
 def items_add_up(sums: Sums) -> bool | None:
@@ -127,6 +126,25 @@ IDENTITIES: dict[str, Callable[[Sums], bool | None]] = {
 
 def verdicts(sums: Sums) -> dict[str, bool | None]:
     return {name: identity(sums) for name, identity in IDENTITIES.items()}
+
+
+def total_tax(sums: Sums) -> Decimal:
+    """The size of all the tax, but for what is withheld. A sum and its parts, or a line printed twice, count once."""
+    is_credit = all(tax.amount <= 0 for tax in sums.taxes if tax.amount) and (sums.total or 0) < 0
+    lines = [tax for tax in sums.taxes if tax.amount and (is_credit or tax.amount > 0)]
+    sizes = [_size(tax.amount) for tax in lines]
+    every, distinct = sum(sizes, ZERO), sum((size for _, size in {(tax.rate, tax.amount) for tax in lines}), ZERO)
+    options = [every, abs(distinct)]
+    if len(sizes) > 2 and 2 * max(sizes) == every:  # one line is the sum of the others
+        options.insert(0, max(sizes))
+    if sums.tax is not None:
+        is_one_line = len(set(sizes)) > 1 and abs(sums.tax) in sizes and abs(sums.tax) != options[0]
+        options.insert(1 if is_one_line or (sizes and not sums.tax) else 0, abs(sums.tax))
+    bases = sum((_size(base) for base in {tax.base for tax in sums.taxes}), ZERO)
+    nets = {_size(sums.subtotal), bases, abs(sum(sums.item_amounts, ZERO))} - {ZERO}
+    units = max(1, len(lines))
+    proved = (tax for tax in options if tax and _reaches_total(sums, {net + tax for net in nets}, units, taxed=True))
+    return next(proved, options[0])
 
 
 def _size(amount: Decimal | None) -> Decimal:

@@ -2,13 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 
-from seetell.core.arithmetic import Sums, verdicts
+from seetell.core.interpret.arithmetic import Sums, verdicts
+from seetell.core.interpret.values import Values
 from seetell.core.result import Check, Findings, Row, Value
 from seetell.core.text import UNKNOWN
 from seetell.core.values.identifiers import compact, iban_holds, tax_id_holds
 
 CONFIDENT = 0.5  # of a further document number or total
 UNKNOWN_SHARE = 0.2  # of the letters; a logo or a dish's second name in another script stays below it
+
+
+def check(values: Values) -> list[Check]:
+    checks = [*values.doubts, *check_sums(values.sums), *check_identifiers(values.fields, values.text)]
+    if values.text:
+        checks.append(check_script(values.text, [values.fields, *values.items, *values.taxes]))
+    return checks
 
 
 def check_sums(sums: Sums) -> Iterator[Check]:
@@ -62,7 +70,7 @@ def check_one_invoice(findings: Findings) -> Check:
 
 def check_script(text: str, rows: Sequence[Row]) -> Check:
     unknown = text.count(UNKNOWN)
-    # A lone stranger is more often a smudge. It stays in the value's text for all to see.
+    # A single unknown character is usually a smudge, so it is not flagged. It stays in the value's text.
     cited = {name for row in rows for name, value in row.items() if value and UNKNOWN * 2 in value.text}
     if cited:
         where = f"Part of {', '.join(sorted(cited))}"
