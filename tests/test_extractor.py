@@ -161,5 +161,5 @@ def test_an_unreadable_file_is_a_failed_result_that_names_the_cause(extractor, t
 
 
 def test_a_wrong_model_is_a_wrong_call_and_no_failed_document(tmp_path):
-    with pytest.raises(UsageError, match=r"pointer\.onnx"):
+    with pytest.raises(UsageError, match=r"not a model"):
         Extractor(model=str(tmp_path)).extract(saved(slip()[0].draw()))
