@@ -14,17 +14,10 @@ from typing import Any
 import numpy as np
 from PIL import ExifTags, Image, ImageFilter, ImageStat
 
+from seetell.core.documents.formats import Format
 from seetell.core.documents.page import FETCH_AGAIN, MAX_PIXELS, Mode, Page, check_pages, check_pixels
 from seetell.core.errors import DocumentError
 
-# Named one by one, as `Image.open` would import every plugin and refuse photos that are within our limit.
-DECODERS = {
-    "JPEG": ("PIL.JpegImagePlugin", "JpegImageFile"),  # of an MPO this is the photo, without its previews
-    "PNG": ("PIL.PngImagePlugin", "PngImageFile"),
-    "WebP": ("PIL.WebPImagePlugin", "WebPImageFile"),
-    "TIFF": ("PIL.TiffImagePlugin", "TiffImageFile"),
-    "HEIC": ("pi_heif", "HeifImageFile"),
-}
 TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -38,9 +31,10 @@ FULL_SIZE_PIXELS = 64_000_000  # a larger JPEG decodes at half its size
 DECODER_ERRORS = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, TypeError, LookupError, struct.error)
 
 
-def image_pages(data: bytes, kind: str) -> Iterator[Page]:
+def image_pages(data: bytes, format: Format) -> Iterator[Page]:
+    kind = format.name
     with _decoding(kind):
-        image = _open(data, kind)
+        image = _open(data, format)
         if kind == "TIFF":
             return iter(_tiff_pages(image))
     check_pixels(*image.size)
@@ -48,7 +42,7 @@ def image_pages(data: bytes, kind: str) -> Iterator[Page]:
 
     def draw(mode: Mode) -> Image.Image:
         with _decoding(kind):
-            stored = _open(data, kind)
+            stored = _open(data, format)
             if kind == "JPEG":
                 step = 2 if stored.width * stored.height > FULL_SIZE_PIXELS else 1
                 stored.draft(mode, (stored.width // step, stored.height // step))
@@ -68,8 +62,9 @@ def _decoding(kind: str) -> Iterator[None]:
         raise DocumentError("damaged", message) from error
 
 
-def _open(data: bytes, kind: str) -> Any:
-    module, name = DECODERS[kind]
+def _open(data: bytes, format: Format) -> Any:
+    """`Image.open` would import every plugin, and refuse photos that are within our limit."""
+    module, _, name = format.decoder.rpartition(".")
     return getattr(import_module(module), name)(io.BytesIO(data))
 
 

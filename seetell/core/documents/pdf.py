@@ -25,7 +25,7 @@ MAX_RENDERED = 36_000_000  # pixels
 
 
 def pdf_pages(data: bytes) -> Iterator[Page]:
-    document = _Document(data)
+    document = _Document(data[data.index(b"%PDF-") :])  # pdfium itself skips only 1 kB before the header
     return map(document.page, range(document.count))
 
 

@@ -107,7 +107,7 @@ def test_a_108_megapixel_photo_loads_at_half_size():
     [
         (b"", "empty"),
         (b"\n<!DOCTYPE html><title>Sign in</title>", "web_page"),
-        (b"PK\x03\x04" + bytes(40), "office_file"),
+        (b"PK\x03\x04" + bytes(26) + b"[Content_Types].xml", "office_file"),
         (b"total 12.50", "unknown_format"),
         (b"\x00\x00\x00\x18ftypheic" + bytes(40), "damaged"),
     ],

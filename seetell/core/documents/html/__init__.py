@@ -1,0 +1,37 @@
+"""Pages from HTML receipts and mail bodies. No script runs, and nothing that the page links to is fetched."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from seetell.core.documents.html.boxes import parse
+from seetell.core.documents.html.layout import lay_out
+from seetell.core.documents.html.pages import paginate
+from seetell.core.documents.page import Page
+from seetell.core.errors import DocumentError
+from seetell.core.text import Line
+
+MAX_HTML_BYTES = 20_000_000
+_SIGN = (
+    r"[$£¥€₩₪₫₱₴₹₺₽฿円元원]|\b(?:Rp|Rs|Ft|Kč|kr|zł|JPY|KRW|HUF|CZK|IDR|INR|CLP|COP|VND|ISK|EUR|USD|GBP|CHF)(?![a-z])"
+)
+MONEY = re.compile(rf"(?<![\d.,])\d+(?:[.,']\d{{3}})*[.,]\d\d(?![.,]?\d)|(?:{_SIGN})\.? ?\d|\d(?:,-)? ?(?:{_SIGN})")
+
+
+def html_pages(data: bytes) -> Iterator[Page]:
+    """Refuses a page that cannot be a receipt, which most often is a login page saved in place of the document."""
+    if len(data) > MAX_HTML_BYTES:
+        message = f"The web page has more than {MAX_HTML_BYTES:,} bytes. Print it to PDF."
+        raise DocumentError("too_many_bytes", message)
+    body, asks_for_password = parse(data)
+    pages = paginate(lay_out(body))
+    if asks_for_password or not any(prints_money(page.lines or ()) for page in pages):
+        message = "The file is a web page but no receipt, perhaps a login page. Download the document itself."
+        raise DocumentError("web_page", message)
+    return iter(pages)
+
+
+def prints_money(lines: Sequence[Line]) -> bool:
+    """Whether there is a number with cents, or one beside a currency, which may stand in the next cell."""
+    texts = ["", *(line.text for line in lines)]
+    return any(MONEY.search(f"{before} {text}") for before, text in pairwise(texts))
