@@ -1,7 +1,7 @@
 """A page of any format, and the limits on what is loaded."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from PIL import Image
@@ -33,6 +33,10 @@ class Page:
     def image(self, mode: Mode = "L") -> Image.Image:
         """The whole frame, decoded anew. One of its pixels is `self.width / image.width` units."""
         return self.draw(mode)
+
+    def with_lines(self, lines: tuple[Line, ...]) -> "Page":
+        """The page with its whole text, so that nothing on it is read again."""
+        return replace(self, lines=lines)
 
 
 def check_bytes(count: int) -> None:
