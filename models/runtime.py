@@ -10,7 +10,6 @@ import numpy as np
 
 from seetell.core.errors import UsageError
 
-FORMAT = 1
 SHIPPED = Path(__file__).parent
 
 
@@ -45,7 +44,7 @@ class Network:
         import onnxruntime
 
         if not path.is_file():
-            raise UsageError(f"{path.parent} has no {path.name}, so it is not a model of this kind.")
+            raise UsageError(f"{path.parent} has no {path.name}, so the model is incomplete.")
         data = path.read_bytes()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = cores(), 3
@@ -54,10 +53,7 @@ class Network:
         offered = onnxruntime.get_available_providers()
         providers = [name for name in ("CUDAExecutionProvider", "CPUExecutionProvider") if name in offered]
         self._session = onnxruntime.InferenceSession(data, options, providers)
-        self.facts: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
         self.digest = hashlib.sha256(data).hexdigest()[:6]
-        if int(self.facts.get("format", FORMAT)) > FORMAT:
-            raise UsageError(f"{path} was written by a later seetell. Upgrade to use it.")
 
     def __call__(self, **inputs: np.ndarray) -> list[Any]:
         return self._session.run(None, inputs)

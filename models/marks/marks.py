@@ -12,6 +12,7 @@ from seetell.core.documents import Page
 from seetell.core.marks import KINDS, Mark
 from seetell.core.marks.passages import Stroke, passages
 from seetell.core.text import Line, PageText
+from seetell.models.manifest import digest, read_manifest
 from seetell.models.marks.strips import BEFORE, LINE, STRIDE, Strip, pack
 from seetell.models.runtime import Network
 
@@ -23,8 +24,9 @@ SURE = 0.85  # a mark of lower confidence is not reported
 
 class MarkFinder:
     def __init__(self, folder: Path) -> None:
+        self._rows = list(map(read_manifest(folder, "marks").classes.index, KINDS))
         self._network = Network(folder / FILE)
-        self.name = f"marks {self._network.digest}"
+        self.name = f"marks {digest(folder)}"
 
     def find(self, page: Page, text: PageText) -> list[Mark]:
         if not text.lines:
@@ -41,19 +43,19 @@ class MarkFinder:
         for _, group in groupby(zip(strips, ends, strict=True), lambda pair: pair[1] // ROW):
             some = [pair for pair, _ in group]
             row, places = pack([strip.crop(levels, scale) for _, strip in some])
-            chances = special.expit(self._network(strips=row[None])[0][0])
+            probabilities = special.expit(self._network(strips=row[None])[0][0][self._rows])
             for (line, strip), place in zip(some, places, strict=True):
-                yield from _strokes(line, strip, chances[:, place])
+                yield from _strokes(line, strip, probabilities[:, place])
 
 
-def _strokes(line: Line, strip: Strip, chances: np.ndarray) -> Iterator[Stroke]:
-    """From chances [kinds, columns]. The three kinds of pen line compete, so that doubt between them loses no mark."""
-    if chances.sum(0).max() < 0.5:
+def _strokes(line: Line, strip: Strip, probabilities: np.ndarray) -> Iterator[Stroke]:
+    """From [kinds, columns]. The three kinds of pen line are summed, so that doubt between them loses no mark."""
+    if probabilities.sum(0).max() < 0.5:
         return
     height = float(np.hypot(*strip.along))
     for rivals in [0], [1, 2, 3], [4]:
-        together = chances[rivals].sum(0).clip(0, 1)
+        together = probabilities[rivals].sum(0).clip(0, 1)
         for (run,) in ndimage.find_objects(ndimage.label(together > 0.5)[0]):
-            kind = KINDS[rivals[int(chances[rivals, run].sum(1).argmax())]]
+            kind = KINDS[rivals[int(probabilities[rivals, run].sum(1).argmax())]]
             start, end = ((column * STRIDE / LINE - BEFORE) * height for column in (run.start, run.stop))
             yield Stroke(kind, line, start, end, float(np.median(together[run])))

@@ -5,10 +5,10 @@ from torch.nn import functional
 
 from seetell.core.marks import KINDS
 from seetell.models.marks.strips import HEIGHT
-from seetell.models.reader.network import _conv
+from seetell.models.training.layers import conv_block
 
 
-class _Reach(nn.Module):
+class _DilatedBlock(nn.Module):
     """A residual block that looks `step` columns to either side."""
 
     def __init__(self, width: int, step: int) -> None:
@@ -24,10 +24,10 @@ class _Reach(nn.Module):
 class Marker(nn.Module):
     def __init__(self, width: int = 64) -> None:
         super().__init__()
-        self.stem = nn.Sequential(_conv(3, 16, 2, size=4), _conv(16, 32, 2), _conv(32, 32, (2, 1)))
+        self.stem = nn.Sequential(conv_block(3, 16, 2, size=4), conv_block(16, 32, 2), conv_block(32, 32, (2, 1)))
         self.project = nn.Conv2d(32, width, (HEIGHT // 8, 1))
         # Together they see 13 line heights each way: far enough to tell a stroke that ends from a rule that runs on.
-        self.blocks = nn.Sequential(*(_Reach(width, step) for step in (1, 3, 9, 18, 30, 2)))
+        self.blocks = nn.Sequential(*(_DilatedBlock(width, step) for step in (1, 3, 9, 18, 30, 2)))
         self.head = nn.Conv2d(width, len(KINDS), 1)
         nn.init.constant_(self.head.bias, -3)
 

@@ -4,7 +4,7 @@ import random
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import torch
@@ -19,6 +19,7 @@ from seetell.datasets.haur.novels import Split
 from seetell.datasets.haur.pages import MarkedPage
 from seetell.datasets.public.sroie import Receipt, load_sroie
 from seetell.models.catalogue import load_reader
+from seetell.models.manifest import Manifest
 from seetell.models.marks import scenes
 from seetell.models.marks.marks import FILE, MarkFinder
 from seetell.models.marks.network import Marker
@@ -30,10 +31,12 @@ from seetell.models.training.recipe import Recipe, Request, Schedule
 
 LOOKALIKES = 0.1  # their share of the lines
 ROW = 1024  # px in each row of a batch
-PRESETS = {  # rows in a batch, scenes to draw them from, and the schedule
-    "compact": (6, 800, Schedule(steps=3200, rate=5e-3, warmup=60, decay=0.6, save_every=400)),
-    "debug": (1, 4, Schedule(steps=4, rate=3e-3, warmup=1, save_every=2)),
-}
+
+
+class Preset(NamedTuple):
+    rows: int  # in a batch
+    scenes: int  # to crop them from
+    schedule: Schedule
 
 
 class MarksRecipe(Recipe):
@@ -43,13 +46,17 @@ class MarksRecipe(Recipe):
     A scene costs more to draw than to learn from, so each is kept and cropped anew many times.
     """
 
+    presets: ClassVar = {
+        "compact": Preset(6, 800, Schedule(steps=3200, rate=5e-3, warmup=60, decay=0.6, save_every=400)),
+        "debug": Preset(1, 4, Schedule(steps=4, rate=3e-3, warmup=1, save_every=2)),
+    }
     formats = ("novels", "sroie", "unmarked")
 
     def __init__(self, request: Request) -> None:
         super().__init__(request)
-        if request.preset not in PRESETS or "novels" not in request.data:
-            raise UsageError(f"The marks model needs `novels` data, and one of the presets {', '.join(PRESETS)}.")
-        self.rows, self.scene_count, self.schedule = PRESETS[request.preset]
+        if "novels" not in request.data:
+            raise UsageError("The marks model needs prose to mark: name a folder of books with --data novels=FOLDER.")
+        self.rows, self.scene_count, self.schedule = self.presets[request.preset]
         self._scenes: dict[tuple[Split, int], MarkedPage] = {}
 
     @cached_property
@@ -123,6 +130,7 @@ class MarksRecipe(Recipe):
         return dict(zip(KINDS, shares.tolist(), strict=True))
 
     def export(self, network: nn.Module, folder: Path) -> None:
+        Manifest(kind="marks", inputs=("strips",), classes=KINDS).write(folder)
         onnx_file.write(network, {"strips": torch.zeros(1, HEIGHT, 64, 3)}, ["logits"], folder / FILE)
 
 

@@ -1,6 +1,5 @@
 """OCR-Mix as a marks model, and its folder."""
 
-import hashlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -17,15 +16,17 @@ from seetell.core.marks import Mark
 from seetell.core.marks.passages import passages
 from seetell.core.marks.quotes import Printed
 from seetell.core.text import PageText
-from seetell.models.ocr_mix import CONFIG
+from seetell.models.manifest import Manifest, digest, read_manifest
 from seetell.models.ocr_mix.config import Config
 from seetell.models.ocr_mix.inputs import END, PAD, Inputs, collate
 from seetell.models.ocr_mix.network import OcrMix
 
-WEIGHTS, TOKENIZER, TEXT_TOKENIZER = "ocr-mix.safetensors", "tokenizer.json", "text-tokenizer.json"
+CONFIG, WEIGHTS = "ocr-mix.json", "ocr-mix.safetensors"
+TOKENIZER, TEXT_TOKENIZER = "tokenizer.json", "text-tokenizer.json"
 
 
 def save(network: OcrMix, inputs: Inputs, folder: Path) -> None:
+    Manifest(kind="ocr-mix", inputs=("patches", "tokens", "places")).write(folder)
     (folder / CONFIG).write_text(network.config.model_dump_json(indent=1) + "\n")
     inputs.tokenizer.save(str(folder / TOKENIZER), pretty=False)
     if inputs.text_tokenizer is not inputs.tokenizer:
@@ -36,6 +37,7 @@ def save(network: OcrMix, inputs: Inputs, folder: Path) -> None:
 
 
 def load_inputs(folder: Path) -> Inputs:
+    read_manifest(folder, "ocr-mix")
     try:
         config = Config.model_validate_json((folder / CONFIG).read_bytes())
     except pydantic.ValidationError as error:
@@ -88,8 +90,7 @@ class OcrMixFinder:
         self._network = OcrMix(self._inputs.config)
         load_weights(self._network, folder)
         self._network.to("cuda" if torch.cuda.is_available() else "cpu").eval()
-        with (folder / WEIGHTS).open("rb") as file:
-            self.name = f"ocr-mix {hashlib.file_digest(file, 'sha256').hexdigest()[:6]}"
+        self.name = f"ocr-mix {digest(folder)}"
 
     def find(self, page: Page, text: PageText) -> list[Mark]:
         if page.annotations or not text.lines:

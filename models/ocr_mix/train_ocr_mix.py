@@ -4,7 +4,7 @@ import math
 import random
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, NamedTuple
 
 import pydantic
 from tokenizers import Tokenizer
@@ -15,7 +15,8 @@ from seetell.core.errors import UsageError
 from seetell.core.marks.scores import scores
 from seetell.datasets.haur.editions import plain_page, short_page
 from seetell.datasets.haur.novels import Split
-from seetell.models.ocr_mix import CONFIG, folder_of, ocr_mix
+from seetell.models.manifest import find_manifest
+from seetell.models.ocr_mix import ocr_mix
 from seetell.models.ocr_mix.config import CONFIGS, Config
 from seetell.models.ocr_mix.examples import Drawn, Written
 from seetell.models.ocr_mix.inputs import Inputs, collate, learn_tokenizer
@@ -29,12 +30,10 @@ class Cosine(Schedule):
         return self.rate * (1 + math.cos(math.pi * step / self.steps)) / 2
 
 
-PRESETS = {  # pages in a batch, pages to validate on, and the schedule
-    # 50 epochs of 30,162 pages. The paper names no batch size.
-    "paper": (1, 500, Cosine(188_500, 1e-5, optimiser="adamw", weight_decay=0.01, accumulate=8, save_every=3770)),
-    "compact": (12, 96, Schedule(steps=4500, rate=5e-3, warmup=30, decay=0.5, save_every=750)),
-    "debug": (2, 2, Schedule(steps=4, rate=3e-3, warmup=1, save_every=2)),
-}
+class Preset(NamedTuple):
+    batch: int  # pages
+    held_out: int  # pages to validate on
+    schedule: Schedule
 
 
 class OcrMixRecipe(Recipe):
@@ -43,13 +42,21 @@ class OcrMixRecipe(Recipe):
     `init` is a Pix2Struct or an OCR-Mix. The option `text_init` is a pretrained BERT or T5; the others are `Config`'s.
     """
 
+    presets: ClassVar = {
+        # 50 epochs of 30,162 pages. The paper names no batch size.
+        "paper": Preset(
+            1, 500, Cosine(188_500, 1e-5, optimiser="adamw", weight_decay=0.01, accumulate=8, save_every=3770)
+        ),
+        "compact": Preset(12, 96, Schedule(steps=4500, rate=5e-3, warmup=30, decay=0.5, save_every=750)),
+        "debug": Preset(2, 2, Schedule(steps=4, rate=3e-3, warmup=1, save_every=2)),
+    }
     formats = ("haur5", "ocr", "novels")
     option_names = ("text_encoder", "text_init", "layers", "query", "residual", "layout", "verbatim")
     best_by = "anls"
 
     def __init__(self, request: Request) -> None:
         super().__init__(request)
-        self.batch_size, self.held_out, self.schedule = PRESETS[request.preset]
+        self.batch_size, self.held_out, self.schedule = self.presets[request.preset]
         self.options, data = dict(request.options), request.data
         self.text_init = self.options.pop("text_init", None)
         kind = self._configured(CONFIGS[request.preset]).text_encoder
@@ -68,13 +75,13 @@ class OcrMixRecipe(Recipe):
 
     @cached_property
     def start(self) -> Path | None:
-        return folder_of(self.request.init) if self.request.init else None
+        return locate(self.request.init) if self.request.init else None
 
     @cached_property
     def inputs(self) -> Inputs:
         from transformers import AutoConfig, Pix2StructTextConfig
 
-        if self.start and (self.start / CONFIG).exists():
+        if self.start and find_manifest(self.start):
             inputs = ocr_mix.load_inputs(self.start)
             if self.text_init or self._configured(inputs.config) != inputs.config:
                 raise UsageError(f"{self.request.init} is an OCR-Mix already, and options cannot change its shape.")
@@ -96,7 +103,7 @@ class OcrMixRecipe(Recipe):
 
     def network(self) -> nn.Module:
         network = OcrMix(self.inputs.config)
-        if self.start and (self.start / CONFIG).exists():
+        if self.start and find_manifest(self.start):
             ocr_mix.load_weights(network, self.start)
         elif self.start:
             _fill(network.pix2struct, self.start)

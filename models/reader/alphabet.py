@@ -1,4 +1,4 @@
-"""The characters that the recogniser tells apart. Their order is part of the weights' format."""
+"""The characters that a recogniser is trained on. A trained one reads by the alphabet in its own manifest."""
 
 import string
 import unicodedata
@@ -7,7 +7,7 @@ from seetell.core.text import UNKNOWN
 
 ACCENTED = "àáâãäåæçèéêëìíîïñòóôõöøùúûüýœąćęłńśźżčďěňřšťůžőűğşășțėįųūāēī"
 SIGNS = "€£¥₹¢§°ß¿¡«»•²®ıİ"
-BLANK = 0  # CTC's class for "no new character"
+BLANK, SPACE = 0, 1  # the first classes of every alphabet; the blank is CTC's "no new character"
 ALPHABET = (
     "\0 " + string.digits + string.ascii_letters + string.punctuation + ACCENTED + ACCENTED.upper() + SIGNS + UNKNOWN
 )
@@ -18,7 +18,7 @@ _ALIKE = str.maketrans("‘’´“”„–—−×º·ª", "'''\"\"\"---x°.a"
 
 
 def encode(text: str) -> list[int]:
-    """A Latin letter outside the alphabet loses its accent; any other stranger is UNKNOWN."""
+    """A Latin letter outside the alphabet loses its accent; any other character outside it is UNKNOWN."""
     return [
         CLASSES.get(char) or CLASSES.get(unicodedata.normalize("NFKD", char)[0]) or CLASSES[UNKNOWN]
         for char in " ".join(text.translate(_ALIKE).split())

@@ -19,13 +19,15 @@ FILE, FORMAT = "language.npz", 1
 ORDER, SLOTS = 6, 1 << 19
 STEP = 0.08  # nats in one unit of a stored cost
 START = " " * (ORDER - 1)
-SYMBOLS = ["0" if char.isdigit() and char.isascii() else char.lower()[0] for char in ALPHABET]
-_AS_SYMBOLS = str.maketrans(dict(zip(ALPHABET, SYMBOLS, strict=True)))
 
 WEIGHT = 0.3  # of the language against the picture
 USUAL_COST = 1.5  # nats given back for each character, so that short readings have no advantage
 CASE_COST = 2.5  # of a change of case inside a word, other than after its first letter
 BEAM, FAINT = 5, 0.01
+
+
+def _symbol(char: str) -> str:
+    return "0" if char.isdigit() and char.isascii() else char.lower()[0]
 
 
 def _slot(gram: str) -> tuple[int, int]:
@@ -37,15 +39,16 @@ def _slot(gram: str) -> tuple[int, int]:
 def write_language(lines: Iterable[str], folder: Path) -> None:
     """Kneser-Ney smoothing; each kept gram has its last character's cost, and the cost of backing off from it."""
     counts: list[Counter[str]] = [Counter() for _ in range(ORDER + 1)]
+    symbols = list(map(_symbol, ALPHABET))
     for line in lines:
-        text = START + "".join(SYMBOLS[index] for index in encode(line)) + " "
+        text = START + "".join(symbols[index] for index in encode(line)) + " "
         counts[ORDER].update(text[start : start + ORDER] for start in range(len(text) - ORDER + 1))
     seen = counts[ORDER].copy()  # how often each gram occurs; a shorter one's count is of the grams that end in it
     for order in range(ORDER, 1, -1):
         for gram in counts[order]:
             counts[order - 1][gram[1:]] += 1
             seen[gram[1:]] += seen[gram]
-    chances, spare = {"": 1 / len(ALPHABET)}, dict[str, float]()
+    probabilities, spare = {"": 1 / len(ALPHABET)}, dict[str, float]()
     table = np.zeros(SLOTS, [("check", "<u2"), ("cost", "u1"), ("backoff", "u1")])
     for order in range(1, ORDER + 1):
         totals, kept = Counter[str](), Counter[str]()
@@ -55,18 +58,22 @@ def write_language(lines: Iterable[str], folder: Path) -> None:
         spare |= {context: 1 - kept[context] / total for context, total in totals.items()}
         for gram, count in counts[order].items():
             own = (count - 0.8) / totals[gram[:-1]] if count > (order > 3) else 0
-            chances[gram] = own + spare[gram[:-1]] * chances[gram[1:]]
+            probabilities[gram] = own + spare[gram[:-1]] * probabilities[gram[1:]]
     for gram, _ in reversed(seen.most_common()):  # in a crowded slot, the commonest gram stays
         if counts[len(gram)][gram] > (len(gram) > 3) or spare.get(gram, 1) < 0.9:
             slot, check = _slot(gram)
-            table[slot] = check, *(min(255, round(-math.log(p) / STEP)) for p in (chances[gram], spare.get(gram, 1)))
+            table[slot] = (
+                check,
+                *(min(255, round(-math.log(p) / STEP)) for p in (probabilities[gram], spare.get(gram, 1))),
+            )
     np.savez_compressed(
         folder / FILE, format=FORMAT, check=table["check"], cost=table["cost"], backoff=table["backoff"]
     )
 
 
 class Language:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, alphabet: str) -> None:
+        self._alphabet, self._as_symbols = alphabet, str.maketrans({char: _symbol(char) for char in alphabet})
         with np.load(folder / FILE, allow_pickle=False) as stored:
             if stored["format"] > FORMAT:
                 raise UsageError(f"{folder / FILE} was written by a later seetell. Upgrade to use it.")
@@ -88,26 +95,26 @@ class Language:
         """What the last of ORDER characters multiplies a reading's weight by."""
         before, last, new = text[-3], text[-2], text[-1]
         odd_case = (last.islower() and new.isupper()) or (before.isupper() and last.isupper() and new.islower())
-        gram = text.translate(_AS_SYMBOLS)
+        gram = text.translate(self._as_symbols)
         return math.exp(WEIGHT * (USUAL_COST - min(9.0, self._nats(gram)) - CASE_COST * odd_case))
 
     def best_path(self, probabilities: np.ndarray) -> np.ndarray:
         """[columns, alphabet] -> the class of each column, by a beam search over picture and language together."""
         columns, classes = np.nonzero(probabilities > FAINT)
         offered: list[list[tuple[int, float]]] = [[] for _ in probabilities]
-        for column, index, chance in zip(
+        for column, index, probability in zip(
             columns.tolist(), classes.tolist(), probabilities[columns, classes].tolist(), strict=True
         ):
-            offered[column].append((index, chance))
+            offered[column].append((index, probability))
         # (the last characters, the last column's class) -> the weight of all such paths, and the best of them
         beam: dict[tuple[str, int], tuple[float, tuple[int, ...]]] = {(START, BLANK): (1.0, ())}
         for choices in offered:
             grown: dict[tuple[str, int], tuple[float, tuple[int, ...]]] = {}
             for (context, last), (weight, path) in beam.items():
-                for index, chance in choices or [(BLANK, 1.0)]:
-                    text, new = context, weight * chance
+                for index, probability in choices or [(BLANK, 1.0)]:
+                    text, new = context, weight * probability
                     if index not in (BLANK, last):
-                        text += ALPHABET[index]
+                        text += self._alphabet[index]
                         text, new = text[1:], new * self._factor(text)
                     other, other_path = grown.get((text, index), (0.0, path))
                     grown[text, index] = new + other, (*path, index) if new >= other else other_path

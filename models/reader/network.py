@@ -6,28 +6,7 @@ from torch.nn import functional
 
 from seetell.models.reader.alphabet import ALPHABET
 from seetell.models.reader.strips import HEIGHT
-
-
-def _conv(inputs: int, outputs: int, stride: int | tuple[int, int] = 1, size: int = 3, dilation: int = 1) -> nn.Module:
-    padding = (size - 1) // 2 * dilation
-    conv = nn.Conv2d(inputs, outputs, size, stride, padding, dilation, bias=False)
-    return nn.Sequential(conv, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
-
-
-class Mixer(nn.Module):
-    """A ConvNeXt block. `reach` is its window, in rows and columns."""
-
-    def __init__(self, width: int, hidden: int, reach: tuple[int, int]) -> None:
-        super().__init__()
-        self.along = nn.Conv2d(width, width, reach, padding=(reach[0] // 2, reach[1] // 2), groups=width)
-        self.norm = nn.LayerNorm(width)
-        self.up, self.down = nn.Linear(width, hidden), nn.Linear(hidden, width)
-        nn.init.zeros_(self.down.weight)
-
-    def forward(self, x: Tensor) -> Tensor:
-        """[batch, rows, columns, width]"""
-        mixed = self.along(x.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
-        return x + self.down(functional.relu(self.up(self.norm(mixed))))
+from seetell.models.training.layers import ConvNeXtBlock, conv_block, text_stem
 
 
 class Recogniser(nn.Module):
@@ -36,14 +15,14 @@ class Recogniser(nn.Module):
     def __init__(self, close: bool = False) -> None:
         super().__init__()
         if close:
-            stem = [_conv(1, 32, 2, size=4), _conv(32, 64, 2), _conv(64, 64), _conv(64, 96, (2, 1))]
-            stem += [_conv(96, 96), _conv(96, 96)]
+            stem = [conv_block(1, 32, 2, size=4), conv_block(32, 64, 2), conv_block(64, 64), conv_block(64, 96, (2, 1))]
+            stem += [conv_block(96, 96), conv_block(96, 96)]
         else:
-            stem = [_conv(1, 24, 2, size=4), _conv(24, 48, 2), _conv(48, 64, (2, 1)), _conv(64, 64)]
-        width, hidden, depth, reach = (256, 640, 8, 11) if close else (192, 384, 4, 7)
+            stem = list(text_stem())
+        width, hidden, depth, kernel = (256, 640, 8, 11) if close else (192, 384, 4, 7)
         self.stem = nn.Sequential(*stem)
         self.project = nn.Linear(stem[-1][0].out_channels * HEIGHT // 8, width)
-        self.blocks = nn.Sequential(*(Mixer(width, hidden, (1, reach)) for _ in range(depth)))
+        self.blocks = nn.Sequential(*(ConvNeXtBlock(width, hidden, (1, kernel)) for _ in range(depth)))
         self.norm, self.head = nn.LayerNorm(width), nn.Linear(width, len(ALPHABET))
 
     def forward(self, strip: Tensor) -> Tensor:
@@ -57,11 +36,11 @@ class Detector(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.down4 = nn.Sequential(_conv(1, 16, 2, size=4), _conv(16, 24, 2))
-        self.down8 = nn.Sequential(_conv(24, 48, 2), _conv(48, 48))
-        self.down16 = nn.Sequential(_conv(48, 64, 2), _conv(64, 64), _conv(64, 64, dilation=2))
-        self.from16, self.up8 = nn.Conv2d(64, 48, 1), _conv(48, 48)
-        self.from8, self.up4 = nn.Conv2d(48, 24, 1), _conv(24, 32)
+        self.down4 = nn.Sequential(conv_block(1, 16, 2, size=4), conv_block(16, 24, 2))
+        self.down8 = nn.Sequential(conv_block(24, 48, 2), conv_block(48, 48))
+        self.down16 = nn.Sequential(conv_block(48, 64, 2), conv_block(64, 64), conv_block(64, 64, dilation=2))
+        self.from16, self.up8 = nn.Conv2d(64, 48, 1), conv_block(48, 48)
+        self.from8, self.up4 = nn.Conv2d(48, 24, 1), conv_block(24, 32)
         self.cores, self.shapes = nn.Conv2d(32, 4, 1), nn.Conv2d(32, 2, 1)
         self.survey = nn.Conv2d(48, 4, 1)
 

@@ -2,8 +2,6 @@
 
 import re
 from dataclasses import replace
-from functools import reduce
-from operator import xor
 from pathlib import Path
 from typing import Literal
 
@@ -11,10 +9,10 @@ import numpy as np
 from PIL import Image
 
 from seetell.core.text import UNKNOWN, Word
-from seetell.models.reader.alphabet import CLASSES
+from seetell.models.manifest import digest, read_manifest
 from seetell.models.reader.detection import Track, detect
 from seetell.models.reader.language import Language
-from seetell.models.reader.recognition import Decoded, Look, Pyramid, recognise, words
+from seetell.models.reader.recognition import Decoded, Framing, Pyramid, recognise, words
 from seetell.models.runtime import Network
 
 RECOGNISERS = {"quick": "recogniser.onnx", "close": "close.onnx"}
@@ -27,12 +25,11 @@ class Reader:
     mode: Literal["L", "RGB"] = "L"
 
     def __init__(self, folder: Path) -> None:
-        self._detector, self._recogniser = Network(folder / "detector.onnx"), Network(folder / RECOGNISERS["quick"])
-        close = folder / RECOGNISERS["close"]
-        self._close = Network(close) if close.exists() else self._recogniser
-        self._language = Language(folder)
-        recognisers = reduce(xor, {int(network.digest, 16) for network in (self._recogniser, self._close)})
-        self.name = f"reader {self._detector.digest[:3]}{recognisers >> 12:03x}"
+        self._alphabet = read_manifest(folder, "reader").alphabet
+        self._detector = Network(folder / "detector.onnx")
+        self._recogniser, self._close = (Network(folder / file) for file in RECOGNISERS.values())
+        self._language = Language(folder, self._alphabet)
+        self.name = f"reader {digest(folder)}"
 
     def read(self, image: Image.Image) -> list[list[Word]]:
         """Each line's words, in the image's pixels."""
@@ -40,16 +37,16 @@ class Reader:
         tracks, decoded = self._upright(page, tracks)
         # Very bold print can pass for light on dark.
         unclear = [index for index, line in enumerate(decoded) if tracks[index].light and _legibility([line]) < 0.85]
-        plain = [(replace(tracks[index], light=False), Look()) for index in unclear]
+        plain = [(replace(tracks[index], light=False), Framing()) for index in unclear]
         for index, (track, _), line in zip(unclear, plain, recognise(self._recogniser, page, plain), strict=True):
             if _legibility([line]) > _legibility([decoded[index]]):
                 tracks[index], decoded[index] = track, line
         doubtful = [index for index, line in enumerate(decoded) if _worth_another_look(line)]
-        looks = [(tracks[index], _other_look(tracks[index], decoded[index])) for index in doubtful]
+        looks = [(tracks[index], _second_framing(tracks[index], decoded[index])) for index in doubtful]
         for index, second in zip(doubtful, recognise(self._close, page, looks), strict=True):
             decoded[index] = self._settled(decoded[index], second)
         lines = [
-            [word for word in words(track, line) if not RULE.fullmatch(word.text)]
+            [word for word in words(track, line, self._alphabet) if not RULE.fullmatch(word.text)]
             for track, line in zip(tracks, decoded, strict=True)
             if _legibility([line]) > 0.4
         ]
@@ -59,37 +56,41 @@ class Reader:
         """The tracks the way up in which they read better, and their text."""
 
         def read(some: list[Track]) -> list[Decoded]:
-            return recognise(self._recogniser, page, [(track, Look()) for track in some])
+            return recognise(self._recogniser, page, [(track, Framing()) for track in some])
 
-        decoded = read(tracks)
+        decoded, unknown = read(tracks), self._alphabet.index(UNKNOWN)
         sample = sorted(range(len(tracks)), key=lambda index: abs(tracks[index].length / tracks[index].height - 8))[:6]
-        now = _legibility([decoded[index] for index in sample], known=True)
-        if now < 0.95 and _legibility(read([tracks[index].turned() for index in sample]), known=True) > now + 0.05:
+        now = _legibility([decoded[index] for index in sample], unknown)
+        if now < 0.95 and _legibility(read([tracks[index].turned() for index in sample]), unknown) > now + 0.05:
             tracks = [track.turned() for track in tracks]
             decoded = read(tracks)
         return tracks, decoded
 
     def _settled(self, first: Decoded, second: Decoded) -> Decoded:
-        """The second look, with the language's say where it is in doubt. Agreement with the first makes it surer."""
+        """The second reading, decoded with the language model if it is doubtful. Agreement raises its confidence."""
         if second.confidence < DOUBTFUL:
             second = second.along(self._language.best_path(second.probabilities))
         if np.array_equal(first.classes, second.classes):
-            return replace(second, chances=np.maximum(second.chances, 0.75 * first.chances + 0.25 * second.chances))
+            return replace(
+                second, confidences=np.maximum(second.confidences, 0.75 * first.confidences + 0.25 * second.confidences)
+            )
         return second
 
 
-def _legibility(lines: list[Decoded], known: bool = False) -> float:
-    """The mean chance of a character. With `known`, one of an unknown script counts as half read."""
-    chances = [line.chances * (1 - 0.5 * known * (line.classes == CLASSES[UNKNOWN])) for line in lines]
-    return float(sum(map(np.sum, chances)) / max(1, sum(map(len, chances))))
+def _legibility(lines: list[Decoded], unknown: int = -1) -> float:
+    """The mean confidence of a character. One of the class `unknown` counts as half read."""
+    confidences = [line.confidences * (1 - 0.5 * (line.classes == unknown)) for line in lines]
+    return float(sum(map(np.sum, confidences)) / max(1, sum(map(len, confidences))))
 
 
 def _worth_another_look(line: Decoded) -> bool:
-    crowded = len(line.classes) > 0.42 * len(line.probabilities)  # CTC then has no room between twins
+    crowded = len(line.classes) > 0.42 * len(
+        line.probabilities
+    )  # CTC then has no room for a blank between doubled letters
     return crowded or (line.confidence < DOUBTFUL and _legibility([line]) > 0.4)
 
 
-def _other_look(track: Track, first: Decoded) -> Look:
-    """Wider and closer; much wider for a till's double-height print."""
+def _second_framing(track: Track, first: Decoded) -> Framing:
+    """Wider and closer; much wider for a receipt printer's double-height print."""
     pitch = track.length / track.height / max(1, len(first.classes))
-    return Look(stretch=float(np.clip(1.15 * USUAL_PITCH / pitch, 0.65, 1.8)), taller=1.1)
+    return Framing(stretch=float(np.clip(1.15 * USUAL_PITCH / pitch, 0.65, 1.8)), taller=1.1)

@@ -9,17 +9,16 @@ from PIL import Image
 
 from seetell.core.geometry import as_polygon
 from seetell.core.text import Word
-from seetell.models.reader.alphabet import ALPHABET, BLANK, CLASSES
+from seetell.models.reader.alphabet import BLANK, SPACE
 from seetell.models.reader.detection import Track
 from seetell.models.reader.strips import HEIGHT, MARGIN, STRIDE, TALLER, pack
 from seetell.models.runtime import Network
 
 STRIP = 1536  # px in one call of the network, whose maps then stay in the processor's cache
-SPACE = CLASSES[" "]
 
 
 @dataclass(frozen=True)
-class Look:
+class Framing:
     """One way to crop a line."""
 
     stretch: float = 1.0
@@ -30,7 +29,7 @@ class Look:
 class Decoded:
     classes: np.ndarray  # of each character
     places: np.ndarray  # of each character's middle, as a share of the track's length
-    chances: np.ndarray  # that each character is right
+    confidences: np.ndarray  # that each character is right
     probabilities: np.ndarray  # [columns, alphabet]
     start: float  # of the first column, as a share of the track's length
     pitch: float  # of the columns, likewise
@@ -41,7 +40,7 @@ class Decoded:
 
     @property
     def confidence(self) -> float:
-        return float(self.chances[self.classes != SPACE].prod()) if len(self.classes) else 0.0
+        return float(self.confidences[self.classes != SPACE].prod()) if len(self.classes) else 0.0
 
 
 class Pyramid:
@@ -50,17 +49,17 @@ class Pyramid:
     def __init__(self, page: Image.Image) -> None:
         self._levels = {1: page}
 
-    def crop(self, track: Track, look: Look) -> np.ndarray:
+    def crop(self, track: Track, framing: Framing) -> np.ndarray:
         """The straightened line, [HEIGHT, width]."""
         height, length = track.height, track.length
         factor = 1 << max(0, int(math.log2(height / 22)))
         if factor not in self._levels:
             self._levels[factor] = self._levels[1].reduce(factor)
-        grown = (track.top - track.bottom) * (look.taller - 1) / 2
+        grown = (track.top - track.bottom) * (framing.taller - 1) / 2
         edges = np.stack([track.top + grown, track.bottom - grown], 1) / factor  # [points, 2, 2]
         pieces, margin = len(edges) - 1, MARGIN * height / length
         edges[[0, -1]] += (edges[[0, -1]] - edges[[1, -2]]) * margin * pieces
-        scale = length * HEIGHT * look.stretch / (height * look.taller)
+        scale = length * HEIGHT * framing.stretch / (height * framing.taller)
         xs = [
             0,
             *(round(scale * (margin + piece / pieces)) for piece in range(1, pieces)),
@@ -76,8 +75,8 @@ class Pyramid:
         return 255 - pixels if track.light else pixels
 
 
-def recognise(network: Network, page: Pyramid, wanted: list[tuple[Track, Look]]) -> list[Decoded]:
-    crops = [page.crop(track, look) for track, look in wanted]
+def recognise(network: Network, page: Pyramid, wanted: list[tuple[Track, Framing]]) -> list[Decoded]:
+    crops = [page.crop(track, framing) for track, framing in wanted]
     ends, decoded = list(accumulate(crop.shape[1] for crop in crops)), []
     for _, group in groupby(range(len(crops)), lambda index: ends[index] // STRIP):
         indices = list(group)
@@ -98,22 +97,22 @@ def _decode(probabilities: np.ndarray, path: np.ndarray, start: float, pitch: fl
     stops = np.append(starts[1:], len(path))
     peaks = np.maximum.reduceat(probabilities[np.arange(len(path)), path], starts)
     kept = path[starts] != BLANK
-    classes, middles, chances = path[starts][kept], (starts + stops)[kept] / 2, peaks[kept]
+    classes, middles, confidences = path[starts][kept], (starts + stops)[kept] / 2, peaks[kept]
     if len(classes):
         # A character may straddle two columns, and a column that shows none may hide one.
         columns = np.arange(len(path))
         nearest = np.searchsorted((middles[1:] + middles[:-1]) / 2, columns + 0.5)
         own = probabilities[columns, classes[nearest]]
-        strange = (1 - own - probabilities[:, BLANK] - probabilities[:, SPACE] * (classes[nearest] != SPACE)).clip(
+        rivals = (1 - own - probabilities[:, BLANK] - probabilities[:, SPACE] * (classes[nearest] != SPACE)).clip(
             0, 0.99
         )
-        whole = np.maximum(chances, np.minimum(1, np.bincount(nearest, own, len(classes))))
-        chances = np.minimum(whole, np.exp(np.bincount(nearest, np.log1p(-strange), len(classes))))
-    return Decoded(classes, start + middles * pitch, chances, probabilities, start, pitch)
+        whole = np.maximum(confidences, np.minimum(1, np.bincount(nearest, own, len(classes))))
+        confidences = np.minimum(whole, np.exp(np.bincount(nearest, np.log1p(-rivals), len(classes))))
+    return Decoded(classes, start + middles * pitch, confidences, probabilities, start, pitch)
 
 
-def words(track: Track, decoded: Decoded) -> list[Word]:
-    text = "".join([ALPHABET[index] for index in decoded.classes])
+def words(track: Track, decoded: Decoded, alphabet: str) -> list[Word]:
+    text = "".join([alphabet[index] for index in decoded.classes])
     places, spans, start = decoded.places.tolist(), [], 0
     for word in text.split(" "):
         if word:
@@ -133,6 +132,6 @@ def words(track: Track, decoded: Decoded) -> list[Word]:
     )
     corners = np.concatenate([top, bottom[:, ::-1]], 1)
     return [
-        Word(text[start:stop], round(float(decoded.chances[start:stop].prod()), 4), as_polygon(polygon))
+        Word(text[start:stop], round(float(decoded.confidences[start:stop].prod()), 4), as_polygon(polygon))
         for (start, stop), polygon in zip(spans, corners, strict=True)
     ]

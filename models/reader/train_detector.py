@@ -3,7 +3,7 @@
 import random
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import torch
@@ -22,21 +22,27 @@ from seetell.models.training import onnx_file
 from seetell.models.training.recipe import Recipe, Request, Schedule
 
 FILE = "detector.onnx"
-PRESETS = {  # views in a batch, generated pages (one costs far more than a view of it), and the schedule
-    "gpu": (48, 600, Schedule(steps=6_000, rate=2e-3, decay=0.7, save_every=2000)),
-    "compact": (6, 600, Schedule(steps=10_500, rate=4e-3, decay=0.35)),
-    "debug": (2, 600, Schedule(steps=4, rate=4e-3, warmup=1, save_every=2)),
-}
+
+
+class Preset(NamedTuple):
+    views: int  # in a batch
+    pages: int  # generated and kept, since a page costs far more than a view of it
+    schedule: Schedule
 
 
 class DetectorRecipe(Recipe):
     """Data: `sroie` (a split's folder) and `novels` (a folder of text files). Both may be left out."""
 
+    presets: ClassVar = {
+        "gpu": Preset(48, 600, Schedule(steps=6_000, rate=2e-3, decay=0.7, save_every=2000)),
+        "compact": Preset(6, 600, Schedule(steps=10_500, rate=4e-3, decay=0.35)),
+        "debug": Preset(2, 600, Schedule(steps=4, rate=4e-3, warmup=1, save_every=2)),
+    }
     formats = ("sroie", "novels")
 
     def __init__(self, request: Request) -> None:
         super().__init__(request)
-        self.views, self.pages, self.schedule = PRESETS[request.preset]
+        self.views, self.pages, self.schedule = self.presets[request.preset]
         self._drawn: dict[int, scenes.Page] = {}
 
     @cached_property

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Any, ClassVar, NamedTuple
 
 import torch
 from PIL import Image
@@ -16,24 +16,27 @@ from torch import Tensor, nn
 from seetell.datasets.augmentation import degrade
 from seetell.datasets.generators import text_lines
 from seetell.datasets.public.sroie import load_sroie
+from seetell.models.manifest import Manifest, read_manifest
 from seetell.models.reader import ctc, language, lines
-from seetell.models.reader.alphabet import ACCENTED, SIGNS, encode
+from seetell.models.reader.alphabet import ACCENTED, ALPHABET, SIGNS, encode
 from seetell.models.reader.int8 import in_8_bits
 from seetell.models.reader.network import Recogniser
 from seetell.models.reader.reader import RECOGNISERS
 from seetell.models.reader.strips import HEIGHT
 from seetell.models.runtime import locate
 from seetell.models.training import onnx_file
+from seetell.models.training.growth import grow_head
 from seetell.models.training.recipe import Recipe, Request, Schedule
 
 ROW = 1024  # px in each row of a batch
-PRESETS = {  # rows in a batch, generated documents to take lines from, and the schedule
-    "gpu": (128, 6000, Schedule(steps=18_000, rate=2e-3, warmup=200, decay=0.7, weight_decay=0.05, save_every=2000)),
-    "compact": (8, 2400, Schedule(steps=15_000, rate=3e-3, warmup=200, decay=0.6, weight_decay=0.05)),
-    "debug": (1, 30, Schedule(steps=4, rate=3e-3, warmup=1, save_every=2)),
-}
 JOINERS = [*"&&&/-,.:=#@+'(", " & ", " & ", ", ", ". ", " (", ") ", "! ", " #", '" ', " - "]
 SHARES = {"sroie": 0.16, "pictures": 0.07, "prose": 0.15, "junk": 0.01, "foreign": 0.01, "rendered": 0.6}  # of lines
+
+
+class Preset(NamedTuple):
+    rows: int  # in a batch
+    documents: int  # generated, to take lines from
+    schedule: Schedule
 
 
 class RecogniserRecipe(Recipe):
@@ -41,11 +44,16 @@ class RecogniserRecipe(Recipe):
     `pictures` (a folder of unlabelled documents, whose lines are learned where the starting reader is sure of them).
     """
 
+    presets: ClassVar = {
+        "gpu": Preset(128, 6000, Schedule(18_000, 2e-3, warmup=200, decay=0.7, weight_decay=0.05, save_every=2000)),
+        "compact": Preset(8, 2400, Schedule(steps=15_000, rate=3e-3, warmup=200, decay=0.6, weight_decay=0.05)),
+        "debug": Preset(1, 30, Schedule(steps=4, rate=3e-3, warmup=1, save_every=2)),
+    }
     formats = ("sroie", "novels", "pictures")
 
     def __init__(self, request: Request) -> None:
         super().__init__(request)
-        self.rows, self.documents, self.schedule = PRESETS[request.preset]
+        self.rows, self.documents, self.schedule = self.presets[request.preset]
 
     @cached_property
     def real(self) -> dict[str, list[lines.Patch]]:
@@ -68,9 +76,13 @@ class RecogniserRecipe(Recipe):
 
     def network(self) -> nn.Module:
         networks = nn.ModuleDict({name: Recogniser(close=name == "close") for name in RECOGNISERS})
-        for name, file in RECOGNISERS.items():
-            if name == "quick" or (self.request.init and (locate(self.request.init) / file).exists()):
-                onnx_file.started(networks[name], self.request.init, file)
+        if self.request.init:
+            start = locate(self.request.init)
+            alphabet = read_manifest(start, "reader").alphabet
+            for name, file in RECOGNISERS.items():
+                weights = onnx_file.weights(start / file)
+                grow_head(weights, "head", alphabet, ALPHABET)
+                onnx_file.filled(networks[name], weights)
         return networks.to(memory_format=torch.channels_last)
 
     def _text(self, rng: random.Random) -> str:
@@ -90,9 +102,9 @@ class RecogniserRecipe(Recipe):
             text = text_lines.scrambled(rng, text, rng.choice([string.ascii_lowercase] * 2 + [ACCENTED + SIGNS]))
         return text.upper() if rng.random() < 0.35 else text
 
-    def _sample(self, rng: random.Random, source: str | None = None, worn: bool | None = None) -> ctc.Sample:
+    def _sample(self, rng: random.Random, source: str | None = None, degraded: bool | None = None) -> ctc.Sample:
         source = source or rng.choices(list(SHARES), list(SHARES.values()))[0]
-        patch, stretch, wearing = None, rng.uniform(0.85, 1.15), 0.88
+        patch, stretch, degraded_share = None, rng.uniform(0.85, 1.15), 0.88
         if source == "junk":
             patch = lines.junk_patch(rng)
         elif source == "foreign":
@@ -103,16 +115,16 @@ class RecogniserRecipe(Recipe):
             text = text_lines.prose(rng, text_lines.novel_words(self.request.data["novels"]), rng.randint(3, 8))[
                 :48
             ].strip()
-            (patch, stretch), wearing = lines.rendered_patch(rng, text, False, marked=rng.random() < 0.45), 0.5
+            (patch, stretch), degraded_share = lines.rendered_patch(rng, text, False, marked=rng.random() < 0.45), 0.5
         elif self.real.get(source):
-            patch, wearing = rng.choice(self.real[source]), 0.85 if source == "pictures" else 0.65
-            if worn is None:
+            patch, degraded_share = rng.choice(self.real[source]), 0.85 if source == "pictures" else 0.65
+            if degraded is None:
                 stretch *= rng.choice([1, 1, 0.8, 1.2])
                 if rng.random() < 0.25:
                     patch = patch._replace(image=degrade.printed(rng, patch.image, patch.height))
         if patch is None:
             patch, stretch = lines.rendered_patch(rng, self._text(rng), rng.random() < 0.66, rng.random() < 0.04)
-        crop = lines.crop(rng, patch, stretch, rng.random() < wearing if worn is None else worn)
+        crop = lines.crop(rng, patch, stretch, rng.random() < degraded_share if degraded is None else degraded)
         return ctc.Sample(crop, encode(patch.text), patch.cased)
 
     def batch(self, rng: random.Random) -> dict[str, Any]:
@@ -132,10 +144,10 @@ class RecogniserRecipe(Recipe):
     def _held_out(self) -> dict[str, dict[str, Any]]:
         sets: dict[str, Callable[[random.Random], ctc.Sample]] = {"rendered": partial(self._sample, source="rendered")}
         if "novels" in self.request.data:
-            sets["prose"] = partial(self._sample, source="prose", worn=False)
+            sets["prose"] = partial(self._sample, source="prose", degraded=False)
         if self.real["held_out"]:
-            sets["real"] = partial(self._sample, source="held_out", worn=False)
-            sets["real_worn"] = partial(self._sample, source="held_out", worn=True)
+            sets["real"] = partial(self._sample, source="held_out", degraded=False)
+            sets["real_degraded"] = partial(self._sample, source="held_out", degraded=True)
         rng, rows = random.Random(0), min(128, 6 * self.rows)
         return {name: ctc.collate(ctc.fill_rows(rng, sample, rows, ROW), ROW) for name, sample in sets.items()}
 
@@ -151,6 +163,7 @@ class RecogniserRecipe(Recipe):
         return figures
 
     def export(self, network: nn.Module, folder: Path) -> None:
+        Manifest(kind="reader", inputs=("page", "strip"), alphabet=ALPHABET).write(folder)
         rows = ctc.fill_rows(random.Random(0), self._sample, min(32, 4 * self.rows), ROW)
         strips = ctc.collate(rows, ROW)["strips"].float()
         for name, file in RECOGNISERS.items():

@@ -4,10 +4,13 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from seetell.models.pointer.classes import CLASSES
+from seetell.core.schema import SCHEMA
 
 FORMAT = 1
 LOCATIONS = 1000  # tokens <0> to <999>, across the frame and down it
+BYTES = 256
+# The auxiliary head says of a printed character which byte it ends in, and which of these it is part of.
+SPOT_CLASSES = ("nothing", *SCHEMA, *(f"caption.{name}" for name in SCHEMA))
 
 
 class Config(BaseModel, frozen=True, extra="forbid"):
@@ -37,7 +40,7 @@ class Config(BaseModel, frozen=True, extra="forbid"):
     # The paper's two additions to Donut.
     see: bool = True
     positions: bool = True
-    spotted: int = 0  # classes that training asks of the encoder alone, at printed characters
+    spotted: int = 0  # outputs of the auxiliary head, which trains the encoder alone; 0 for none
     taught: tuple[str, ...] = ()  # the keys of `tasks.QUESTIONS` that it has learned, and so what `extract` asks
 
     @property
@@ -53,7 +56,7 @@ _SMALL = Config(stem="reader", depths=(2,), swin_heads=(4,), window=(4, 8), head
 _COMPACT = _SMALL.model_copy(
     update={
         "embed": 160, "swin_heads": (5,), "mlp_ratio": 2.0, "mixers": 2, "bands": 2, "layers": 6, "heads": 5,
-        "ffn": 256, "max_tokens": 2048, "spotted": 256 + len(CLASSES),
+        "ffn": 256, "max_tokens": 2048, "spotted": BYTES + len(SPOT_CLASSES),
     }
 )  # fmt: skip
 SIZES = {

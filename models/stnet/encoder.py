@@ -8,8 +8,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
-from seetell.models.reader.network import Mixer, Recogniser
 from seetell.models.stnet.config import LOCATIONS, Config
+from seetell.models.training.layers import ConvNeXtBlock, text_stem
 
 
 def sinusoids(places: Tensor, size: int, shortest: float = 16.0, longest: float = 2400.0) -> Tensor:
@@ -19,10 +19,10 @@ def sinusoids(places: Tensor, size: int, shortest: float = 16.0, longest: float 
     return torch.cat([angles.sin(), angles.cos()], -1)
 
 
-def reader_stem(recogniser: Recogniser) -> nn.Sequential:
-    """Its convolutions, with their batch norms folded in."""
-    folded = [(fuse_conv_bn_eval(conv, norm), relu) for conv, norm, relu in recogniser.eval().stem]
-    return nn.Sequential(*(layer for pair in folded for layer in pair))
+def folded(stem: nn.Sequential) -> nn.Sequential:
+    """The convolutions, with their batch norms folded in."""
+    pairs = [(fuse_conv_bn_eval(conv, norm), relu) for conv, norm, relu in stem.eval()]
+    return nn.Sequential(*(layer for pair in pairs for layer in pair))
 
 
 class Band(nn.Module):
@@ -63,13 +63,13 @@ class Encoder(nn.Module):
         super().__init__()
         self.config, reads = config, config.stem == "reader"
         if reads:  # each token is 16 px high and 8 wide, so that a character has one of its own
-            self.stem = reader_stem(Recogniser())
+            self.stem = folded(text_stem())
             self.patches = nn.Conv2d(self.stem[-2].out_channels, config.embed, 4, 2, 1)
         else:
             self.patches = nn.Conv2d(3, config.embed, config.patch, config.patch)
         self.norm = nn.LayerNorm(config.embed)
         hidden = round(config.mlp_ratio * config.embed)
-        self.mixers = nn.Sequential(*(Mixer(config.embed, hidden, (3, 7)) for _ in range(config.mixers)))
+        self.mixers = nn.Sequential(*(ConvNeXtBlock(config.embed, hidden, (3, 7)) for _ in range(config.mixers)))
         self.stages = nn.Sequential()
         grid = config.frame[0] // config.patch, config.frame[1] // config.patch
         rates = torch.linspace(0, config.dropout, sum(config.depths)).split(list(config.depths))

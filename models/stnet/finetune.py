@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
+from typing import ClassVar, NamedTuple
 
 from rapidfuzz import fuzz
 
@@ -21,19 +22,24 @@ from seetell.models.stnet.tasks import QUESTIONS, Mark, Prompt, flatten
 from seetell.models.training.recipe import Request, Schedule
 
 EPOCHS = {"sroie": 250, "cord": 250, "docvqa": 300}  # the paper's
-PRESETS = {  # pages held out, and the schedule; the paper's follows from the epochs
-    "paper": (0, None),
-    "gpu": (24, Schedule(steps=600, rate=1e-3, warmup=30, decay=0.9, accumulate=8)),
-    "compact": (24, Schedule(steps=3000, rate=1e-3, decay=0.9, accumulate=4)),
-    "debug": (0, Schedule(steps=2, rate=2e-2, warmup=1, accumulate=2, save_every=2)),
-}
 ALIKE = 80  # of 100: how like its label a value's printed lines must be
 Sample = tuple[Path, list[Drill]]
+
+
+class Preset(NamedTuple):
+    held_out: int  # pages
+    schedule: Schedule | None
 
 
 class FinetuneRecipe(STNetRecipe):
     """With `see_supervision=no`, only TVG has a see loss: the paper's STNet. With yes, it is STNet*."""
 
+    presets: ClassVar = {
+        "paper": Preset(0, None),
+        "gpu": Preset(24, Schedule(steps=600, rate=1e-3, warmup=30, decay=0.9, accumulate=8)),
+        "compact": Preset(24, Schedule(steps=3000, rate=1e-3, decay=0.9, accumulate=4)),
+        "debug": Preset(0, Schedule(steps=2, rate=2e-2, warmup=1, accumulate=2, save_every=2)),
+    }
     formats = (*EPOCHS, "tvg")
     option_names = (*STNetRecipe.option_names, "see_supervision")
 
@@ -50,7 +56,7 @@ class FinetuneRecipe(STNetRecipe):
         if not self.switch("see_supervision", True):
             samples = [(image, [_unseen(drill) for drill in drills]) for image, drills in samples]
         random.Random(0).shuffle(samples)
-        held, schedule = PRESETS[request.preset]
+        held, schedule = self.presets[request.preset]
         held = min(held, len(samples) // 10)
         self.kept_back, self.samples = samples[:held], samples[held:]
         pages = max(EPOCHS[name] for name in sets) * len(self.samples) * (1 + self.with_tvg)

@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from seetell.models.stnet.batches import UNSCORED
-from seetell.models.stnet.config import LOCATIONS
+from seetell.models.stnet.config import BYTES, LOCATIONS
 
 if TYPE_CHECKING:
     from seetell.models.stnet.network import Memory, Network
@@ -40,7 +40,7 @@ def _spot_loss(network: "Network", memory: "Memory", spots: Tensor) -> Tensor:
         return spots.new_zeros(())
     grid = spots[:, None, :, :2] / (memory.centres[0] + memory.centres[-1]) * 2 - 1
     z = functional.grid_sample(memory.z.permute(0, 3, 1, 2), grid, align_corners=False)[:, :, 0].mT
-    scores, wanted = network.spot_head(z).float().tensor_split([256], 2), spots[..., 2:].long().clamp(min=0)
+    scores, wanted = network.spot_head(z).float().tensor_split([BYTES], 2), spots[..., 2:].long().clamp(min=0)
     letter, name = (-part.log_softmax(2).gather(2, wanted[..., n : n + 1]) for n, part in enumerate(scores))
     return _mean(letter + 3 * name, spots[..., 2:3] >= 0)
 

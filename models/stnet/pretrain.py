@@ -3,7 +3,7 @@
 import random
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from seetell.core.errors import UsageError
 from seetell.datasets.generators import text_lines
@@ -32,35 +32,42 @@ CURRICULUM = {
     "parts": Stage(0.4, 3, 24, {"receipt_band": 0.5, "small_tvg": 0.35, "pairs": 0.15}),
     "pages": Stage(0.4, 1, 16, {"document": 0.55, "tvg": 0.3, "table": 0.05, "synthdog": 0.1}),
 }
-PRESETS = {
-    # The paper does not give its shares or its steps. These shares follow the sizes of its sets.
-    "paper": ({"pages": Stage(1, 1, 16, {"synthdog": 0.55, "table": 0.2, "tvg": 0.25})}, paper_schedule(200_000)),
-    "compact": (CURRICULUM, Schedule(steps=40_000, rate=3e-3, warmup=100, decay=0.5)),
-    "gpu": (
-        {
-            "line": Stage(0.01, 128, 100, {"line": 1}),
-            "pairs": Stage(0.04, 64, 40, {"pairs": 0.9, "line": 0.1}),
-            "pages": Stage(
-                0.95, 12, 16, {"receipt": 0.45, "document": 0.13, "tvg": 0.33, "pairs": 0.06, "synthdog": 0.03}
-            ),
-        },
-        Schedule(steps=14_000, rate=2e-3, warmup=100, decay=0.6, weight_decay=0.05, save_every=2000),
-    ),
-    "debug": (
-        {"line": Stage(0.5, 2, 1, {"line": 1}), "pages": Stage(0.5, 1, 1, {"document": 0.5, "tvg": 0.5})},
-        Schedule(steps=4, rate=3e-3, warmup=1, accumulate=2, save_every=2),
-    ),
-}
+
+
+class Preset(NamedTuple):
+    stages: dict[str, Stage]
+    schedule: Schedule
 
 
 class PretrainRecipe(STNetRecipe):
     """Whatever data is left out is generated. docs/stnet.md lists the formats and options."""
 
+    presets: ClassVar = {
+        # The paper does not give its shares or its steps. These shares follow the sizes of its sets.
+        "paper": Preset(
+            {"pages": Stage(1, 1, 16, {"synthdog": 0.55, "table": 0.2, "tvg": 0.25})}, paper_schedule(200_000)
+        ),
+        "compact": Preset(CURRICULUM, Schedule(steps=40_000, rate=3e-3, warmup=100, decay=0.5)),
+        "gpu": Preset(
+            {
+                "line": Stage(0.01, 128, 100, {"line": 1}),
+                "pairs": Stage(0.04, 64, 40, {"pairs": 0.9, "line": 0.1}),
+                "pages": Stage(
+                    0.95, 12, 16, {"receipt": 0.45, "document": 0.13, "tvg": 0.33, "pairs": 0.06, "synthdog": 0.03}
+                ),
+            },
+            Schedule(steps=14_000, rate=2e-3, warmup=100, decay=0.6, weight_decay=0.05, save_every=2000),
+        ),
+        "debug": Preset(
+            {"line": Stage(0.5, 2, 1, {"line": 1}), "pages": Stage(0.5, 1, 1, {"document": 0.5, "tvg": 0.5})},
+            Schedule(steps=4, rate=3e-3, warmup=1, accumulate=2, save_every=2),
+        ),
+    }
     formats = ("tvg", "pubtables1m", "pubtabnet", "documents", "novels", "chinese")
     option_names = (*STNetRecipe.option_names, "stage", "chinese_share")
 
     def __init__(self, request: Request) -> None:
-        self.stages, self.schedule = PRESETS[request.preset]
+        self.stages, self.schedule = self.presets[request.preset]
         if only := request.options.get("stage"):
             if only not in self.stages:
                 raise UsageError(

@@ -18,12 +18,15 @@ from seetell.core.geometry import bounds, box_iou
 from seetell.datasets.tables import generate_table
 from seetell.datasets.tvg import Example, read_tvg, template_pairs
 from seetell.datasets.tvg.pairs import KINDS
+from seetell.models.manifest import find_manifest
 from seetell.models.runtime import locate
-from seetell.models.stnet import FILE, batches, decoding, saved, scenes
+from seetell.models.stnet import batches, decoding, saved, scenes
 from seetell.models.stnet.batches import Scene
 from seetell.models.stnet.config import SIZES
 from seetell.models.stnet.losses import losses
 from seetell.models.stnet.tasks import QUESTIONS, Mark, Piece, Vocabulary
+from seetell.models.training import onnx_file
+from seetell.models.training.layers import text_stem
 from seetell.models.training.recipe import Recipe, Request, Schedule
 
 SEE_WEIGHT = 0.001  # the paper's lambda
@@ -46,7 +49,7 @@ class STNetRecipe(Recipe):
         self.start = locate(request.init) if request.init else None
         config = saved.read_config(self.start) if self.start else SIZES[request.preset]
         changes = {"see": self.switch("see", config.see), "positions": self.switch("positions", config.positions)}
-        if request.preset == "paper" and self.start and not (self.start / FILE).exists():
+        if request.preset == "paper" and self.start and not find_manifest(self.start):
             config = config.model_copy(update={"frame": SIZES["paper"].frame})  # Donut's own is four times as large
         self.config = config.model_copy(update=changes | {"taught": taught})
         self.vocabulary = Vocabulary(self.config, self.start)
@@ -90,17 +93,15 @@ class STNetRecipe(Recipe):
         return scenes.tvg_scene(rng, table, template_pairs(rng, table, counts=QUESTION_COUNTS))
 
     def network(self) -> nn.Module:
-        from seetell.models.reader.network import Recogniser
-        from seetell.models.reader.reader import RECOGNISERS
-        from seetell.models.stnet.encoder import reader_stem
+        from seetell.models.stnet.encoder import folded  # timm and transformers take seconds to import
         from seetell.models.stnet.network import Network
-        from seetell.models.training import onnx_file
 
         if self.start:
             return saved.read_network(self.start, self.config)
         network = Network(self.config)
         if self.config.stem == "reader":
-            network.encoder.stem = reader_stem(onnx_file.started(Recogniser(), "reader", RECOGNISERS["quick"]))
+            stem = onnx_file.started(nn.ModuleDict({"stem": text_stem()}), "reader", "recogniser.onnx")["stem"]
+            network.encoder.stem = folded(stem)
         return network
 
     def batch(self, rng: random.Random) -> dict[str, Any]:

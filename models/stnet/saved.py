@@ -9,27 +9,29 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
 from seetell.core.errors import UsageError
-from seetell.models.stnet import FILE
-from seetell.models.stnet.config import FORMAT, Config
+from seetell.models.manifest import Manifest, find_manifest, read_manifest
+from seetell.models.stnet.config import BYTES, FORMAT, SPOT_CLASSES, Config
 from seetell.models.stnet.donut import donut_config, donut_weights
 from seetell.models.stnet.tasks import TOKENIZER, Vocabulary
+from seetell.models.training.growth import grow_head
 
 if TYPE_CHECKING:
     from seetell.models.stnet.network import Network
 
-WEIGHTS = "stnet.safetensors"
+FILE, WEIGHTS = "stnet.json", "stnet.safetensors"
 ADDED = {"marks", "locations", "physical.weight", "physical.bias"}  # what Donut lacks
 
 
 def read_config(folder: Path) -> Config:
-    """Of an STNet or of a Donut."""
-    if not (folder / FILE).exists():
+    """Of an STNet or of a Donut. An auxiliary head has today's classes, to which `read_network` grows it."""
+    if not find_manifest(folder):
         return donut_config(folder)
+    read_manifest(folder, "stnet")
     try:
         facts = json.loads((folder / FILE).read_bytes())
         if facts["format"] <= FORMAT:
-            return Config(**facts)
-    except (ValueError, KeyError, TypeError) as error:
+            return Config(**facts | {"spotted": facts["spotted"] and BYTES + len(SPOT_CLASSES)})
+    except (OSError, ValueError, KeyError, TypeError) as error:
         raise UsageError(f"{folder / FILE} is damaged: {error}") from error
     raise UsageError(f"{folder} was written by a later seetell. Upgrade to use it.")
 
@@ -39,17 +41,21 @@ def read_network(folder: Path, config: Config) -> "Network":
 
     network = Network(config)
     try:
-        if (folder / FILE).exists():
-            network.load_state_dict(load_file(folder / WEIGHTS))
+        if manifest := find_manifest(folder):
+            weights, characters = load_file(folder / WEIGHTS), tuple(map(str, range(BYTES)))
+            if config.spotted:
+                grow_head(weights, "spot_head", characters + manifest.classes, characters + SPOT_CLASSES)
+            network.load_state_dict(weights)
         else:
             weights = donut_weights(folder)
             network.load_state_dict({n: v if n in ADDED else weights[n] for n, v in network.state_dict().items()})
-    except (OSError, KeyError, RuntimeError, SafetensorError) as error:
+    except (OSError, KeyError, ValueError, RuntimeError, SafetensorError) as error:
         raise UsageError(f"The weights in {folder} are missing, damaged or not of its config: {error}") from error
     return network
 
 
 def write(network: "Network", vocabulary: Vocabulary, folder: Path) -> None:
+    Manifest(kind="stnet", inputs=("pixels", "prompt"), classes=SPOT_CLASSES).write(folder)
     kind = torch.float16 if network.config.stem == "reader" else torch.float32  # the small ones ship in a package
     weights = {n: v.detach().to("cpu", kind).contiguous() for n, v in network.state_dict().items()}
     save_file(weights, draft := folder / f"{WEIGHTS}.part")

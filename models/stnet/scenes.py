@@ -21,12 +21,13 @@ from seetell.datasets.rendering.sheet import Generated, Sheet
 from seetell.datasets.rendering.typefaces import Face, choose_face, choose_printer_face, families, has_glyph
 from seetell.datasets.tables import Table
 from seetell.datasets.tvg import Pair
-from seetell.models.pointer.classes import INDEX
 from seetell.models.stnet.batches import Drill, Scene
+from seetell.models.stnet.config import SPOT_CLASSES
 from seetell.models.stnet.tasks import ITEM_KEYS, QUESTIONS, Clues, Mark, Piece, Prompt, flatten
 
 TextLine = tuple[Polygon, str]
 SPOTS = 768  # of a page, at most
+SPOT_INDEX = {name: index for index, name in enumerate(SPOT_CLASSES)}
 POINTED = 6  # lines of a page that OCR is asked for
 
 
@@ -164,7 +165,7 @@ def document_scene(rng: random.Random, image: Image.Image, document: LabelledDoc
 def _spots(rng: random.Random, document: LabelledDocument, page: int) -> np.ndarray:
     """A sample of the page's characters, which favours those of values and captions."""
     names = {
-        (span.line, at): INDEX.get(label.name, 0)
+        (span.line, at): SPOT_INDEX.get(label.name, 0)
         for label in document.labels
         for span in label.spans
         if span.page == page

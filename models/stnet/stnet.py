@@ -1,6 +1,5 @@
 """A trained STNet behind the Extractor."""
 
-import hashlib
 import logging
 import math
 import re
@@ -19,6 +18,7 @@ from seetell.core.result import Findings, Region, Value
 from seetell.core.schema import DOCUMENT_TYPES, FIELDS, DocumentType
 from seetell.core.text import Word
 from seetell.core.values.words import tidy
+from seetell.models.manifest import digest
 from seetell.models.stnet import decoding, saved
 from seetell.models.stnet.tasks import ITEM_KEYS, QUESTIONS, SUM_KEYS, Mark, Piece, Prompt, Vocabulary, nest
 
@@ -31,8 +31,7 @@ class STNet:
         self.config = saved.read_config(folder)
         self.network = saved.read_network(folder, self.config).to("cuda" if torch.cuda.is_available() else "cpu").eval()
         self.vocabulary, self.mode = Vocabulary(self.config, folder), self.config.mode
-        with (folder / saved.WEIGHTS).open("rb") as file:
-            self.name = f"stnet {hashlib.file_digest(file, 'sha256').hexdigest()[:6]}"
+        self.name = f"stnet {digest(folder)}"
 
     def read(self, image: Image.Image) -> list[list[Word]]:
         """Document Read. It sees whole lines, so a word's polygon is its share of the line's characters."""
@@ -53,7 +52,7 @@ class STNet:
 
     def tell(self, pages: Iterable[Page], questions: Sequence[str], whole: bool) -> tuple[Findings, dict[str, Value]]:
         """Each page is asked everything at once. Of several pages' answers, the likeliest stands."""
-        taught = self.config.taught
+        taught = [name for name in self.config.taught if name in QUESTIONS]
         # A question on a field is put in the words that were learned.
         worded = {q: QUESTIONS[name] if (name := field_asked(q) or "") in taught else q for q in questions}
         asked = list(dict.fromkeys([*worded.values(), *(QUESTIONS[name] for name in taught if whole)]))

@@ -12,13 +12,13 @@ import torch
 from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
-from seetell.models.runtime import FORMAT, locate
+from seetell.models.runtime import locate
 
 HALF = ":half"
 N = TypeVar("N", bound=nn.Module)
 
 
-def write(network: nn.Module, example: dict[str, Tensor], outputs: list[str], path: Path, **facts: str) -> None:
+def write(network: nn.Module, example: dict[str, Tensor], outputs: list[str], path: Path) -> None:
     """Weights keep their names and are stored as float16; the runtime widens and folds them on loading."""
     free = {name: {axis: f"{name}{axis}" for axis in range(value.ndim)} for name, value in example.items()}
     buffer = io.BytesIO()
@@ -35,7 +35,6 @@ def write(network: nn.Module, example: dict[str, Tensor], outputs: list[str], pa
             name = stored.name
             stored.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(stored).astype(np.float16), name + HALF))
             model.graph.node.insert(0, helper.make_node("Cast", [name + HALF], [name], to=onnx.TensorProto.FLOAT))
-    helper.set_model_props(model, {"format": str(FORMAT), **facts})
     draft = path.with_suffix(".part")
     draft.write_bytes(model.SerializeToString())
     draft.replace(path)

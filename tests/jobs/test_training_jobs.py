@@ -1,3 +1,4 @@
+import itertools
 import json
 import subprocess
 import sys
@@ -16,6 +17,7 @@ from seetell.core.errors import UsageError
 from seetell.jobs import manifest
 from seetell.jobs.training import files, plan
 from seetell.jobs.training.job import run_training
+from seetell.models.catalogue import KINDS
 from seetell.models.stnet.pretrain import PretrainRecipe
 from seetell.models.training.loop import train
 from seetell.models.training.recipe import Recipe, Request
@@ -25,7 +27,7 @@ from tests.conftest import ROOT, free_port
 @pytest.mark.parametrize(
     ("job", "model", "request_", "cause"),
     [
-        ("pretrain", "donut", Request(), "no model 'donut'. It has: stnet, reader"),
+        ("pretrain", "donut", Request(), "no model 'donut'. It has: reader, pointer"),
         ("pretrain", "reader", Request("paper"), "no preset 'paper'. It has: gpu, compact, debug"),
         ("pretrain", "pointer", Request(data={"cord": "."}), "no data format 'cord'"),
         ("pretrain", "stnet", Request(options={"lambda": "1"}), "no option 'lambda'"),
@@ -40,7 +42,7 @@ def test_a_wrong_call_is_refused_before_anything_is_written(tmp_path, job, model
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize(("job", "model"), [(job, model) for job, models in plan.JOBS.items() for model in models])
+@pytest.mark.parametrize(("job", "model"), list(itertools.product(["pretrain", "finetune"], KINDS)))
 def test_every_model_has_its_recipes_and_a_debug_preset(job, model):
     stages = plan.stages(job, model, Request("debug", init="start"), None, None)
     assert stages and all(issubclass(stage.recipe, Recipe) and stage.recipe.formats for stage in stages)

@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from seetell.models.reader import ctc
 from seetell.models.reader.alphabet import ALPHABET, encode
-from seetell.models.reader.reader import RECOGNISERS, Reader
+from seetell.models.reader.reader import RECOGNISERS
 from seetell.models.reader.strips import HEIGHT, pack
 from seetell.models.reader.train_recogniser import RecogniserRecipe
 from seetell.models.runtime import locate
@@ -46,13 +46,6 @@ def test_the_shipped_file_reads_in_8_bits_what_its_weights_read_exactly(size):
     exact = recipe.network()[size].eval()(strip).argmax(2).numpy()
     rounded = onnxruntime.InferenceSession(locate("reader") / RECOGNISERS[size]).run(None, {"strip": strip.numpy()})
     assert (rounded[0].argmax(2) == exact).mean() > 0.985
-
-
-def test_a_folder_with_one_recogniser_reads_with_that_alone(tmp_path):
-    for file in locate("reader").iterdir():
-        if file.name != RECOGNISERS["close"]:
-            (tmp_path / file.name).write_bytes(file.read_bytes())
-    assert "$24.23" in [word.text for line in Reader(tmp_path).read(slip()[0].draw()) for word in line]
 
 
 def test_unlabelled_pictures_give_lines_to_learn_from(tmp_path):
