@@ -164,7 +164,7 @@ def drive(destination: str, count: int) -> tuple[float, float, int]:
         packed = [pack(shard) for shard in shards(wave, 100)]
         assert packed
 
-    with patch.object(s3, "_request", page), patch.multiple(Job, _join_ray=lambda *_: None, _do_wave=do_wave):
+    with patch.object(s3, "request", page), patch.multiple(Job, _join_ray=lambda *_: None, _do_wave=do_wave):
         start = time.process_time()
         summary = bulk.run(["s3://invoices/"], destination)
         seconds = time.process_time() - start

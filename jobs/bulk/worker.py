@@ -117,7 +117,7 @@ class Attempt:
         document = self.documents[index]
         if not storage.is_s3(document.location):
             document = replace(document, location=os.path.join(self.orders.base, document.location))
-        if not document.is_document():
+        if document.skip_reason():
             return None
         if document.size > LARGE:
             return document.read

@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -122,3 +123,59 @@ def test_a_server_that_is_not_there_is_named():
     env = os.environ | {"AWS_ENDPOINT_URL": server}
     run = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True)
     assert f"UsageError: s3://invoices/ cannot be listed: S3 at {server} does not answer" in run.stderr
+
+
+def test_writers_that_update_one_file_together_lose_nothing(root):
+    if storage.is_s3(root):  # moto tests a write's condition and writes in two steps, so the race is staged
+        others = [b"first "]
+
+        def change(data):
+            if others:
+                storage.write(f"{root}/list", others.pop())
+            return (data or b"") + b"second"
+
+        storage.update(f"{root}/list", change)
+        assert storage.read(f"{root}/list") == b"first second"
+        return
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda n: storage.update(f"{root}/list", lambda data: (data or b"") + bytes([n])), range(40)))
+    assert sorted(storage.read(f"{root}/list")) == list(range(40))
+
+
+def test_a_store_without_conditional_writes_or_checksums_is_still_written(s3, bucket):
+    from seetell.core.storage.s3_client import _signed
+
+    refusals, headers = [(501, "NotImplemented")], []
+    s3.faults.append(lambda method, _: method == "PUT" and refusals and refusals.pop())
+    events = _signed().client.meta.events
+    events.register("before-send.s3.PutObject", lambda request, **_: headers.extend(request.headers), "headers")
+    storage.update(f"s3://{bucket}/a", lambda _: b"saved")
+    events.unregister("before-send.s3.PutObject", unique_id="headers")
+    assert storage.read(f"s3://{bucket}/a") == b"saved" and not refusals
+    assert headers and not [name for name in headers if "checksum" in name.lower() or "trailer" in name.lower()]
+
+
+def test_a_named_object_needs_no_right_to_list(s3, bucket):
+    storage.write(f"s3://{bucket}/a.pdf", PDF)
+    listed = storage.find(f"s3://{bucket}/a.pdf")
+    s3.faults.append(lambda _, path: path.strip("/") == bucket and (403, "AccessDenied"))
+    (document,) = documents([f"s3://{bucket}/a.pdf"])
+    assert (document.version, document.read()) == (listed.version, PDF)
+    with pytest.raises(UsageError, match="AccessDenied"):
+        list(documents([f"s3://{bucket}/folder"]))
+
+
+def test_a_public_bucket_needs_no_credentials_and_a_failed_look_up_of_them_is_not_final(s3, bucket, monkeypatch):
+    from seetell.core.storage import s3_client
+
+    s3.put_object(Bucket=bucket, Key="public.pdf", Body=PDF, ACL="public-read")
+    s3.put_object(Bucket=bucket, Key="private.pdf", Body=PDF)
+    monkeypatch.setattr(s3_client, "WAITS", (0, 0))
+    s3_client._signed.cache_clear()
+    with monkeypatch.context() as without_keys:
+        without_keys.delenv("AWS_ACCESS_KEY_ID")
+        without_keys.delenv("AWS_SECRET_ACCESS_KEY")
+        assert storage.read(f"s3://{bucket}/public.pdf") == PDF
+        with pytest.raises(OSError, match="no AWS credentials"):
+            storage.read(f"s3://{bucket}/private.pdf")
+    assert storage.read(f"s3://{bucket}/private.pdf") == PDF

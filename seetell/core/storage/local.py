@@ -5,6 +5,7 @@ import os
 import stat
 import uuid
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from seetell.core.storage.entry import Entry
@@ -64,9 +65,31 @@ def read(location: str, limit: int | None = None, start: int = 0) -> bytes:
         return file.read(limit)
 
 
+def fetch(location: str) -> tuple[bytes, str]:
+    with open(location, "rb") as file:
+        return file.read(), _described(location, os.fstat(file.fileno())).version
+
+
 def write(location: str, data: bytes) -> None:
     """All or nothing, even through a power cut."""
+    with _draft(Path(location), data) as draft:
+        draft.replace(location)
+
+
+def write_if_unchanged(location: str, data: bytes, before: tuple[bytes, str] | None) -> bool:
+    """Write only if the file is as `fetch` gave it. Contents are compared, as two writes may get one time stamp."""
+    from filelock import FileLock
+
     path = Path(location)
+    with _draft(path, data) as draft, FileLock(path.with_name(".lock"), mode=0o666, poll_interval=0.005):
+        unchanged = (path.read_bytes() if path.exists() else None) == (before[0] if before else None)
+        if unchanged:
+            draft.replace(path)
+        return unchanged
+
+
+@contextmanager
+def _draft(path: Path, data: bytes) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
@@ -74,7 +97,7 @@ def write(location: str, data: bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        yield draft
     finally:
         draft.unlink(missing_ok=True)
 
