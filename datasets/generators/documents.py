@@ -6,7 +6,7 @@ from seetell.datasets.generators.invoices import generate_invoice
 from seetell.datasets.generators.receipts import generate_receipt
 from seetell.datasets.rendering.sheet import Generated
 
-RECEIPTS = 0.58  # their share; the invoice generator also makes credit notes, quotes and letters
+RECEIPTS = 0.45  # their share; the invoice generator also makes credit notes, quotes and letters
 
 
 def generate_document(rng: random.Random) -> Generated:

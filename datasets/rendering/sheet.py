@@ -2,27 +2,29 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Literal, NamedTuple
 
 from PIL import Image, ImageDraw
 
 from seetell.core.geometry import Box, rectangle
-from seetell.core.schema import DocumentType
+from seetell.core.schema import DocumentType, Subtype
 from seetell.core.text import Line, PageText, Span, Word
 from seetell.datasets.labels import Label, LabelledDocument
 from seetell.datasets.rendering.render import Style, draw_text
 
 LINE_GAP = 1.1  # a gap of more line heights than this ends a line
 LEADER = re.compile(r"[-=*_.~#+·]{4,}")  # a rule made of characters is drawn, but is no text
+TOTAL_DUE = "total+amount_due"  # the name of a lone final sum that is captioned as due
+RAISED = "\u200a"  # The two digits after this hair space are set small and high, as some bills set their cents.
 
 
 @dataclass(frozen=True, eq=False)
 class Tag:
     """Marks one printing of a value. A value that wraps carries the same Tag object on each of its lines."""
 
-    name: str
+    name: str  # or two names joined by "+", where one printing is both fields
     row: int | None = None
     value: str | None = None
 
@@ -58,10 +60,15 @@ class Sheet:
     ) -> Box:  # fmt: skip
         """Set the pieces end to end, with the top of their box at `y`. Returns that box."""
         parts = [(p, None) if isinstance(p, str) else p for p in ([pieces] if isinstance(pieces, str) else pieces)]
-        text = re.sub(r"\s", " ", "".join(part for part, _ in parts))
+        text, tags = "".join(part for part, _ in parts), [tag for part, tag in parts for _ in part]
         width = style.width(text)
         x -= width * {"left": 0, "centre": 0.5, "right": 1}[align]
-        self.runs.append(Run(x, y, text, [tag for part, tag in parts for _ in part], style))
+        start = 0
+        for index, part in enumerate(re.split(f"({RAISED}..)", text)):
+            own = replace(style, size=style.size * 0.7) if index % 2 else style
+            left = x + style.width(text[:start])
+            self.runs.append(Run(left, y, re.sub(r"\s", " ", part), tags[start : start + len(part)], own))
+            start += len(part)
         return x, y, x + width, y + style.size
 
     def fill(self, box: Box, grey: int = 0) -> None:
@@ -123,6 +130,7 @@ class Generated:
     sheets: list[Sheet]
     type: DocumentType
     facts: dict[str, str] = field(default_factory=dict)  # "locale", "currency"
+    subtype: Subtype | None = None
 
     def labelled(self) -> LabelledDocument:
         """The words as a perfect reader would give them, with their labels."""
@@ -139,5 +147,5 @@ class Generated:
                     if tag:
                         spans.setdefault(tag, []).append(Span(number, index, offsets[0], offsets[-1] + 1))
             pages.append(PageText(number, sheet.width, sheet.height, "px", tuple(lines)))
-        labels = [Label(tag.name, where, tag.row, tag.value) for tag, where in spans.items()]
-        return LabelledDocument(pages, self.type, labels, facts=self.facts)
+        labels = [Label(name, at, tag.row, tag.value) for tag, at in spans.items() for name in tag.name.split("+")]
+        return LabelledDocument(pages, self.type, labels, facts=self.facts, subtype=self.subtype)

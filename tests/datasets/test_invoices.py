@@ -10,6 +10,7 @@ import pytest
 from seetell.core.schema import FIELDS, ITEM_COLUMNS, TAX_COLUMNS
 from seetell.datasets.generators.invoices import generate_invoice
 from seetell.datasets.generators.invoices.deal import Deal
+from seetell.datasets.generators.invoices.document import SUBTYPES
 from seetell.datasets.generators.invoices.wording import FOLDER
 
 NAMES = {*FIELDS, *(f"item.{c}" for c in ITEM_COLUMNS), *(f"tax.{c}" for c in TAX_COLUMNS), "custom"}
@@ -56,12 +57,38 @@ def test_every_printing_of_a_number_date_or_total_agrees(documents):
             assert len({label.value or document.text(label) for label in document.labels if label.name == name}) <= 1
 
 
-def test_every_bill_has_a_vendor_a_total_and_items(documents):
+def names(document):
+    return {label.name for label in document.labels}
+
+
+def test_every_bill_has_a_vendor_a_date_and_a_total_and_every_invoice_has_items(documents):
     for document in documents:
-        if document.type != "other":
-            assert {"vendor_name", "date", "total", "item.description", "item.amount"} <= {
-                label.name for label in document.labels
-            }
+        assert document.type == "other" or {"vendor_name", "date", "total"} <= names(document)
+        assert document.type != "invoice" or {"item.description", "item.amount"} <= names(document)
+
+
+def test_every_field_that_an_office_prints_occurs(documents):
+    assert set(FIELDS) - set().union(*map(names, documents)) <= {"tip", "change", "service_charge"}
+
+
+def test_what_only_looks_like_an_invoice_has_its_subtype():
+    for kind, subtype in SUBTYPES.items():
+        document = generate_invoice(random.Random(1), kind=kind).labelled()
+        assert (document.type, document.subtype) == ("other", subtype)
+
+
+def test_a_ticket_is_a_receipt_and_a_departure_is_no_due_date():
+    for seed in range(10):
+        ticket = generate_invoice(random.Random(seed), kind="ticket").labelled()
+        assert ticket.type == "receipt"
+        assert not names(ticket) & {"due_date", "service_start"}
+        assert {"service_start", "service_end"} <= names(generate_invoice(random.Random(seed), kind="folio").labelled())
+
+
+def test_no_item_is_labelled_twice_in_an_annex_or_a_second_copy(documents):
+    for document in documents:
+        rows = [label.row for label in document.labels if label.name == "item.amount"]
+        assert len(rows) == len(set(rows))
 
 
 def test_items_and_tax_make_the_total_but_for_rare_misprints(documents):

@@ -33,6 +33,8 @@ TRADES = {
     "parking": Trade("<parking>", 6, 0.8, 0),
     "taxi": Trade("<fare>", 14, 0.8, 0),
     "hotel": Trade("<stay>", 50, 0.9, 0.35),
+    "travel": Trade("<fare>", 25, 1.2, 0.15),
+    "utility": Trade("<service>|<service> <model>|<word> {Basic|Plus|Flat|[%]0}", 25, 1.0, 0.3),
     "services": Trade("<service>|<service>|<service> <word>|<service> - <word> <model>", 120, 1.1, 0.55),
     "wholesale": Trade("<part>|<tool>|<office> <model>|<brand> <device> <model>|<packed>|<garment>", 22, 1.3, 0.75),
 }

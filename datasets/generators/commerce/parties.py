@@ -2,7 +2,6 @@
 
 import random
 import re
-import unicodedata
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -11,8 +10,9 @@ from pathlib import Path
 from faker import Faker
 from stdnum import iban
 
+from seetell.core.values.words import fold
 from seetell.datasets.generators.commerce.markets import Market
-from seetell.datasets.generators.commerce.patterns import expand, load_patterns
+from seetell.datasets.generators.commerce.patterns import expand, invent_word, load_patterns
 
 POOL = 100  # numbers of each form; a valid one can take a hundred tries, so they are kept
 INSTITUTIONS = 0.25  # their share of the firms
@@ -67,11 +67,18 @@ def make_iban(rng: random.Random, market: Market) -> str | None:
     return _checked(market.iban, "iban", rng.randrange(POOL)) if market.iban else None
 
 
+def _domain_name(rng: random.Random, name: str) -> str:
+    """What a company of that name would register: its words run together or hyphenated, one word, or its initials."""
+    words = re.findall("[a-z0-9]+", fold(name).replace("'", "")) or [invent_word(rng).lower()]
+    initials = "".join(word[0] for word in words) if len(words) > 2 else words[0]
+    forms = ["".join(words[:2]), "".join(words[:3]), "-".join(words[:3]), max(words, key=len), initials]
+    return rng.choices(forms, [4, 3, 2, 2, 1])[0]
+
+
 def _party(rng: random.Random, market: Market, name: str, legal_name: str, mailbox: str) -> Party:
     caption, pattern, checker = rng.choice(market.tax_ids)
     tax_id = _checked(pattern, checker, rng.randrange(POOL)) if checker else expand(rng, pattern)
-    host = re.sub(r"[^a-z0-9]", "", unicodedata.normalize("NFKD", "".join(name.lower().split()[:2])))
-    host += "." + expand(rng, market.domain)
+    host = f"{_domain_name(rng, name)}.{expand(rng, market.domain)}"
     address = local_text(rng, market, market.address).split("\n")
     phone = expand(rng, market.phone)
     return Party(name, legal_name, address, phone, expand(rng, caption), tax_id, f"{mailbox}@{host}", f"www.{host}")

@@ -35,6 +35,17 @@ class Block:
         self.width, self.height = max(self.width, x + other.width), max(self.height, y + other.height)
         return self
 
+    def reprinted(self, untagged: tuple[str, ...] = ()) -> "Block":
+        """A copy with tags of its own, since it is another printing. Names that start with `untagged` get none."""
+        fresh: dict[Tag | None, Tag | None] = {}
+        copy = Block().put(self, 0, 0)
+        for index, (x, y, pieces, style) in enumerate(copy.runs):
+            parts = [(piece, None) if isinstance(piece, str) else piece for piece in pieces]
+            new = [tag for _, tag in parts if tag and tag not in fresh and not tag.name.startswith(untagged)]
+            fresh |= {tag: replace(tag) for tag in new}
+            copy.runs[index] = x, y, [(words, fresh.get(tag)) for words, tag in parts], style
+        return copy
+
     def print_on(self, sheet: Sheet) -> None:
         for x, y, pieces, style in self.runs:
             sheet.write(x, y, pieces, style)
@@ -117,7 +128,7 @@ def picture(image: Image.Image, width: float, height: float) -> Block:
     return Block(width, height, pictures=[((0, 0, width, height), image)])
 
 
-class Dress(NamedTuple):
+class CellStyle(NamedTuple):
     """How a row of cells is ruled and shaded."""
 
     fill: int | None = None
@@ -127,12 +138,12 @@ class Dress(NamedTuple):
     grey: int = 0
 
 
-BARE, BOXED = Dress(), Dress(None, True, True, True)
+BARE, BOXED = CellStyle(), CellStyle(None, True, True, True)
 
 
 def row(
     cells: Sequence[Block], widths: Sequence[float], aligns: Sequence[Align], pad: tuple[float, float],
-    dress: Dress = BARE, drop: float = 0,
+    dress: CellStyle = BARE, drop: float = 0,
 ) -> Block:  # fmt: skip
     """Cells in columns, padded sideways and upright. `drop` is 0.5 to centre short cells and 1 to sink them."""
     tallest, edges = max(cell.height for cell in cells), [0.0, *accumulate(widths)]

@@ -20,32 +20,47 @@ from seetell.datasets.generators.commerce import (
     markets,
 )
 from seetell.datasets.generators.commerce.parties import local_text
-from seetell.datasets.generators.commerce.sale import ONE, ZERO, make_price, money
+from seetell.datasets.generators.commerce.sale import CENT, ONE, ZERO, make_price, money
 from seetell.datasets.generators.invoices.blocks import Text, joined, plain
 from seetell.datasets.generators.invoices.wording import customs, favour_first, phrases
-from seetell.datasets.rendering.sheet import Tag
+from seetell.datasets.rendering.sheet import RAISED, TOTAL_DUE, Tag
 
-TRADES = {"services": 50, "wholesale": 22, "electronics": 7, "hardware": 7, "stationery": 4, "hotel": 4, "clothing": 2,
-          "grocery": 2, "pharmacy": 1, "restaurant": 1}  # fmt: skip
+TRADES = {"services": 50, "wholesale": 22, "electronics": 7, "hardware": 7, "stationery": 4, "hotel": 2, "clothing": 2,
+          "utility": 12, "grocery": 2, "pharmacy": 1, "restaurant": 1}  # fmt: skip
 BILLS = ("invoice", "credit_note", "receipt")
+# A hotel's folio is an invoice and a ticket is a receipt, each with a trade and a title of its own.
+VARIANTS = {"folio": ("invoice", "hotel"), "ticket": ("receipt", "travel")}
+PAYABLE = ("invoice", "proforma", "reminder")  # These ask for payment, and so they look alike.
+FOREIGN_SIGNS = {"EUR": "€|EUR|EUR", "USD": "USD|USD|US$"}
+SERVICES = ("services", "hotel", "utility")
 FIRST_DAY = dt.date(2008, 1, 1)
 
 
 class Deal:
-    def __init__(self, rng: random.Random, kind: str, long: bool) -> None:
+    def __init__(self, rng: random.Random, kind: str, long: bool, locale: str | None = None) -> None:
         """`kind` is a key of the phrases' titles. A `long` deal has items for more than a page."""
-        self.rng, self.kind = rng, kind
-        shares = customs()["markets"]
-        self.market = market = markets()[rng.choices(list(shares), list(shares.values()))[0]]
+        self.rng, self.variant = rng, kind
+        kind, trade = VARIANTS.get(kind, (kind, None))
+        self.kind, shares = kind, customs()["markets"]
+        market = markets()[locale or rng.choices(list(shares), list(shares.values()))[0]]
+        self.other_currency = "EUR" if market.currency == "USD" else rng.choice(["USD", "USD", "GBP", "CHF"])
+        self.converts = self.chance(0.04)  # whether sums are repeated in the other currency
+        if market.currency not in FOREIGN_SIGNS and self.chance(0.07):
+            # An exporter bills in a foreign currency, and must state the tax in its own.
+            self.other_currency, self.converts, code = market.currency, self.chance(0.7), rng.choice(["EUR", "USD"])
+            market = replace(market, currency=code, signs=FOREIGN_SIGNS[code], decimals=2, scale=ONE, cash_step=CENT)
+        self.market = market
         exported = market.language != "en" and market.date_order == "dmy" and self.chance(0.09)
         self.voice = replace(market, locale=f"en_{market.country}", tax_name="VAT") if exported else market
         self.language = self.voice.language
         self.format = choose_formatter(rng, self.voice, formal=True)
         if self.chance(0.1):
             self.format = replace(self.format, sign=market.currency, sign_spaced=True)
+        if self.chance(0.015):
+            self.format = replace(self.format, point=rng.choice(["", "", self.format.point]) + RAISED)
         self.tax_name = expand(rng, customs()["tax_names"].get(self.voice.locale, self.voice.tax_name))
         self.busy = rng.uniform(0.35, 1.25)  # scales the chance of everything that a document can do without
-        self.trade = rng.choices(list(TRADES), list(TRADES.values()))[0]
+        self.trade = trade or rng.choices(list(TRADES), list(TRADES.values()))[0]
         self._choose_parties()
 
         self.date = FIRST_DAY + dt.timedelta(rng.randrange(8000) if self.chance(0.95) else -rng.randrange(11000))
@@ -57,7 +72,11 @@ class Deal:
         self.iban = make_iban(rng, market)
         if self.iban and self.chance(0.65):
             self.iban = " ".join(re.findall(".{1,4}", self.iban))
-        self.title = self.pick(f"title.{kind}")
+        self.title = self.pick(f"title.{self.variant}")
+        self.customer_number, self.account = self.pattern("customer_number"), self.pattern("account")
+        self.bic = self.pattern("bic").replace("__", market.country)
+        self.card, self.card_digits = self.pattern("card"), expand(rng, "[####]")
+        self.service = self._choose_period()
 
         self.tax_names: list[str] = []  # where several taxes fall on the same base
         self.whole = self.chance(0.08)  # prices are whole, and whole amounts are printed without decimals
@@ -65,18 +84,33 @@ class Deal:
         self.total = sale.total
         if self.chance(0.02):
             self.total += rng.choice([-1, 1, 1]) * min(make_price(rng, market, rng.uniform(1, 30)), abs(sale.total))
-        self.paid = self.previous = ZERO
-        if kind == "receipt" or (kind == "invoice" and self.chance(0.06)):
+        if kind == "credit_note" and self.total > 0 and self.chance(0.2):
+            self.total = -self.total  # Some programs give only the last line its sign.
+        self.paid = self.previous = self.settled = self.withheld = ZERO
+        if kind == "receipt" or (kind == "invoice" and self.chance(0.85 if self.variant == "folio" else 0.09)):
             self.paid = self.total
-        elif kind == "invoice" and self.chance(0.09):
+        elif kind == "invoice" and self.chance(0.07):
             self.paid = money(market, self.total * rng.choice([10, 20, 25, 30, 50]) / 100)
-        if kind == "invoice" and self.chance(0.05):
-            self.previous = self.other_amount()
-        self.due = self.total + self.previous - self.paid
+        elif kind == "invoice" and self.chance(0.6 if self.trade == "utility" else 0.04):
+            self.previous = money(market, abs(self.total) * rng.randint(50, 160) / 100)
+            self.settled = self.previous if self.chance(0.5) else ZERO  # what was paid of the last bill
+        elif kind == "invoice" and self.chance(0.15 if market.country in customs()["withholding"] else 0.005):
+            self.withheld = money(market, sale.net * rng.choice([2, 7, 10, 15, 20]) / 100)
+        self.due = self.total + self.previous - self.settled - self.paid - self.withheld
         # Whether the totals have a line for what is left to pay, under the total.
-        self.has_balance = kind == "invoice" and (self.due != self.total or self.chance(0.13))
+        self.has_balance = kind == "invoice" and (self.due != self.total or bool(self.previous) or self.chance(0.13))
         # Whether the total itself is captioned as the amount due.
-        self.asks = kind == "invoice" and not self.has_balance and self.chance(0.27)
+        self.asks = kind in PAYABLE and not self.has_balance and self.chance(0.27)
+        self.total_name = TOTAL_DUE if self.asks else "total"
+
+    def _choose_period(self) -> tuple[dt.date, dt.date]:
+        """The first and last day of a stay, or of the period that is billed."""
+        if self.trade == "hotel":
+            end = self.date - dt.timedelta(self.rng.choice([0, 0, 0, 0, 1, 3]))
+            return end - dt.timedelta(self.rng.choice([1, 1, 2, 2, 3, 4, 5])), end
+        start = self.date - dt.timedelta(self.rng.choice([0, 28, 33]))
+        start = start.replace(day=1) if self.chance(0.6) else start
+        return start, start + dt.timedelta(self.rng.choice([29, 30, 30, 30, 13, 90, 364]))
 
     def _choose_parties(self) -> None:
         rng, market = self.rng, self.market
@@ -93,6 +127,9 @@ class Deal:
 
     def _named(self, party: Party) -> Party:
         name = party.legal_name if self.chance(0.72) else party.name
+        if self.chance(0.1):
+            box = f"{self.pick('caption.po_box')} {self.rng.randint(10, 99999)}"
+            party = replace(party, address=[*party.address[: self.rng.randint(0, 1)], box, *party.address[1:]])
         if self.chance(0.08):
             party = replace(
                 party, tax_id=self.rng.choice([party.tax_id, expand(self.rng, customs()["foreign_tax_id"])])
@@ -111,6 +148,13 @@ class Deal:
             rates = [rng.choice(market.tax_rates)]
         discounts = 0.55 if self.chance(0.13) else 0
         items = make_items(rng, self.voice, self.trade, count, rates, discounts)
+        if self.variant == "ticket":
+            items = [replace(item, description=self.pick("value.fare")) for item in items[: rng.choice([1, 1, 2, 3])]]
+        elif self.variant == "folio":
+            night = replace(items[0], description=self.pick("value.night"), quantity=ONE)
+            night = self._priced(night, make_price(rng, market, rng.uniform(50, 300), "round"))
+            extras = [self._priced(replace(item, quantity=ONE), money(market, item.unit_price / 3)) for item in items]
+            items = [night, *extras[1 : rng.randint(1, 3)]] * (self.service[1] - self.service[0]).days
         if self.whole:
             items = [self._priced(item, max(ONE, item.unit_price.to_integral())) for item in items]
         if self.chance(0.07):
@@ -120,14 +164,16 @@ class Deal:
             named = replace(items[-1], description=self.pick("sum.discount")) if price else items[-1]
             items[-1] = self._priced(replace(named, quantity=ONE, tax_rate=items[0].tax_rate), price)
         stacked = []
-        if not self.untaxed and self.chance({"IN": 0.65, "CA": 0.4, "US": 0.06}.get(market.country, 0)):
+        if not self.untaxed and self.chance({"IN": 0.75, "CA": 0.6, "US": 0.15}.get(market.country, 0)):
             stacked = rng.choice(customs()["stacked_taxes"][market.country])
             self.tax_names = [name for name, _ in stacked]
             items = [replace(item, tax_rate=sum((Decimal(rate) for _, rate in stacked), ZERO)) for item in items]
+        gross_prices = 0.9 if self.variant in VARIANTS else 0.13
         sale = make_sale(
-            rng, market, items, discount=self.chance(0.14), service=self.trade == "hotel" and self.chance(0.3),
-            tax_included=not stacked and not self.untaxed and self.chance(0.13 * market.tax_included),
-            shipping=self.chance(0.04 if self.trade in ("services", "hotel") else 0.25),
+            rng, market, items, discount=self.variant not in VARIANTS and self.chance(0.14),
+            service=self.trade == "hotel" and self.variant != "folio" and self.chance(0.3),
+            tax_included=not stacked and not self.untaxed and self.chance(gross_prices * market.tax_included),
+            shipping=self.variant not in VARIANTS and self.chance(0.04 if self.trade in SERVICES else 0.25),
             rounding=market.cash_step > Decimal("0.01") and self.chance(0.25),
             stacked_rates=[Decimal(rate) for _, rate in stacked],
         )  # fmt: skip
@@ -206,12 +252,25 @@ class Deal:
                 return [(self.reference, Tag(name))]
             case "iban":
                 return [(self.iban or "", Tag(name))]
+            case "customer_number" | "bic":
+                return [(getattr(self, name), Tag(name))]
+            case "bank_account":
+                return [(self.account, Tag(name))]
+            case "card_last4":
+                return [self.pattern("card_mask"), (self.card_digits, Tag(name))]
+            case "service_start" | "service_end":
+                return form.date(self.service[name == "service_end"], name)
+            case "own_account":  # the customer's, from which a direct debit is taken
+                account = make_iban(rng, self.market) or self.pattern("account")
+                return [account if self.chance(0.4) else account[:4] + "X" * (len(account) - 8) + account[-4:]]
             case "date":
                 return form.date(self.date)
             case "due_date":
                 return form.date(self.due_date, name)
+            case "total" if self.has_balance:
+                return self.amount(self.due, "amount_due")
             case "total":
-                return self.amount(self.due if self.has_balance else self.total, self.payable)
+                return self.amount(self.total, self.total_name)
             case "currency":
                 return form.currency(code=True)
             case "within":
@@ -220,10 +279,10 @@ class Deal:
                 return form.date(
                     self.date + dt.timedelta(rng.choice([0, rng.randint(-45, 0), rng.randint(-9, 20)])), None
                 )
+            case "period" if self.chance(0.15):
+                return form.date(self.service[0], None, "(month) (yyyy)")
             case "period":
-                start = (self.date - dt.timedelta(rng.choice([0, 28]))).replace(day=rng.choice([1, 1, 15]))
-                ends = form.date(start, None), form.date(start + dt.timedelta(rng.choice([29, 30, 364])), None)
-                return form.date(start, None, "(month) (yyyy)") if self.chance(0.25) else joined(ends, " - ")
+                return joined([self.value("service_start"), self.value("service_end")], self.pattern("range_mark"))
             case "other_amount":
                 return form.amount(self.other_amount(), currency=True)
             case "percent":
@@ -244,6 +303,6 @@ class Deal:
             "title": self.title,
             "email": self.vendor.email,
             "web": self.vendor.web,
-            "other_currency": "EUR" if self.market.currency == "USD" else "USD",
+            "other_currency": self.other_currency,
         }
         return [known[name]]

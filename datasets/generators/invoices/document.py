@@ -2,31 +2,37 @@
 
 import random
 
-from seetell.core.schema import DocumentType
+from seetell.core.schema import DocumentType, Subtype
 from seetell.datasets.generators.commerce.sale import ZERO
-from seetell.datasets.generators.invoices import foot
+from seetell.datasets.generators.invoices import foot, statements, travel
 from seetell.datasets.generators.invoices.blocks import Block, Text, joined, plain, stack
 from seetell.datasets.generators.invoices.deal import Deal
 from seetell.datasets.generators.invoices.head import Head
 from seetell.datasets.generators.invoices.items import Table
-from seetell.datasets.generators.invoices.look import Look, Pair
+from seetell.datasets.generators.invoices.look import Look
 from seetell.datasets.generators.invoices.pages import Pages
 from seetell.datasets.generators.invoices.parties import Parties
 from seetell.datasets.generators.invoices.wording import phrases
 from seetell.datasets.rendering.sheet import Generated, Sheet
 
-KINDS = {"invoice": 79, "credit_note": 8, "receipt": 6, "quote": 1.5, "proforma": 0.7, "order": 1, "delivery": 0.8,
-         "statement": 1, "letter": 2}  # fmt: skip
+KINDS = {"invoice": 58, "folio": 6, "credit_note": 9, "receipt": 5, "ticket": 7, "quote": 2, "proforma": 2.5,
+         "order": 2, "delivery": 1.5, "statement": 2.5, "reminder": 3, "letter": 1.5}  # fmt: skip
 TYPES: dict[str, DocumentType] = {"invoice": "invoice", "credit_note": "credit_note", "receipt": "receipt"}
+SUBTYPES: dict[str, Subtype] = {"quote": "quote", "proforma": "proforma", "order": "order", "reminder": "reminder",
+                                "delivery": "delivery_note", "statement": "statement"}  # fmt: skip
 
 
-def generate_invoice(rng: random.Random) -> Generated:
-    """An invoice, or now and then a credit note, a receipt in an invoice's layout, or a document of type "other"."""
-    kind = rng.choices(list(KINDS), list(KINDS.values()))[0]
-    deal = Deal(rng, "statement" if kind == "letter" else kind, long=rng.random() < 0.045)
+def generate_invoice(rng: random.Random, locale: str | None = None, kind: str | None = None) -> Generated:
+    """An invoice, or another of the `KINDS` that an office prints. Without a locale it is from anywhere."""
+    kind = kind or rng.choices(list(KINDS), list(KINDS.values()))[0]
+    deal = Deal(rng, "statement" if kind == "letter" else kind, rng.random() < 0.045, locale)
     look = Look(deal)
-    sheets = _letter(look) if kind == "letter" else _bill(look)
-    return Generated(sheets, TYPES.get(kind, "other"), {"locale": deal.market.locale, "currency": deal.market.currency})
+    if kind == "ticket" and deal.chance(0.45):
+        sheets = [travel.ticket_stub(look)]
+    else:
+        sheets = _letter(look) if kind == "letter" else _bill(look)
+    facts = {"locale": deal.market.locale, "currency": deal.market.currency}
+    return Generated(sheets, TYPES.get(deal.kind, "other"), facts, SUBTYPES.get(kind))
 
 
 def _bill(look: Look) -> list[Sheet]:
@@ -34,13 +40,35 @@ def _bill(look: Look) -> list[Sheet]:
     head = Head(look, Parties(look))
     pages = Pages(look, foot.footer(look, not head.parts & {"vendor", "from"}), lambda: foot.running_head(look))
     top = [*head.blocks(), _introduction(look, head.family == "letter_heads")]
-    if deal.kind == "statement":
-        for block in [*top, *_statement(look)]:
+    if deal.variant == "ticket":
+        top.append(travel.itinerary(look))
+    if deal.kind == "statement" or (deal.kind == "reminder" and deal.chance(0.75)):
+        for block in [*top, *statements.open_items(look, head)]:
             pages.add(block, look.gap)
-        return pages.sheets()
+    elif deal.variant == "folio":
+        for block in top:
+            pages.add(block, look.gap)
+        travel.print_folio(look, pages)
+    else:
+        _print_items(look, head, pages, top)
+    if deal.kind == "invoice" and deal.chance(0.2 if deal.trade == "utility" else 0.03):
+        pages.turn()
+        pages.add(statements.annex(look), look.gap)
+    elif deal.chance(0.025):
+        pages.turn()
+        for block in _prose(look, 2):
+            pages.add(block, look.size)
+    elif len(pages.pages) == 1 and deal.chance(0.025):
+        pages.repeat()
+    return pages.sheets()
+
+
+def _print_items(look: Look, head: Head, pages: Pages, top: list[Block]) -> None:
+    """The head, the table of items over as many pages as it takes, and all that follows it."""
+    deal = look.deal
     table = Table(look)
     headings, rows, rest = table.head(), table.rows(), foot.after_items(look, head, table.signs)
-    if deal.kind == "invoice" and deal.chance(0.05):
+    if deal.kind == "invoice" and deal.chance(0.5 if deal.trade == "utility" else 0.03):
         # Utility and cloud bills give the sums first and the particulars after.
         top, rest = [*top, *rest[:2]], rest[2:]
     blocks = [block for block in (*top, headings, *rest) if block.height]
@@ -66,38 +94,16 @@ def _bill(look: Look) -> list[Sheet]:
     sunk = pages.left - sum(block.height + gap for block in rest) if deal.chance(0.12) else 0
     for index, block in enumerate(block for block in rest if block.height):
         pages.add(block, gap if index else max(sunk, gap * look.rng.uniform(0.1, 1)))
-    if deal.chance(0.025):
-        pages.turn()
-        for block in _prose(look, 2):
-            pages.add(block, look.size)
-    return pages.sheets()
 
 
 def _introduction(look: Look, letter: bool) -> Block:
     deal, lines = look.deal, []
     if deal.kind == "invoice" and deal.extra(0.7 if letter else 0.15):
         lines = [deal.say("sentence.greeting")] * deal.chance(0.6 if letter else 0.2) + [deal.say("sentence.intro")]
+    elif deal.kind == "reminder" and deal.chance(0.9):
+        lines = [deal.say("sentence.greeting")] * deal.chance(0.6) + [deal.say("sentence.reminder")]
     heading = look.caption("heading.items") if deal.extra(0.1) else []
     return stack([look.lines(lines, look.width), look.text(heading, look.width, look.bold)], look.size / 2)
-
-
-def _statement(look: Look) -> list[Block]:
-    """Other invoices with a running balance. They are no items."""
-    deal, balance = look.deal, ZERO
-    keys = "column.date", "caption.document_number", "caption.due_date", "column.lone_amount", "column.balance"
-    rows = [[look.caption(key) for key in keys]]
-    for _ in range(look.rng.randint(1, 8)):
-        balance += (amount := deal.other_amount())
-        rows.append([deal.value("other_date"), [deal.pattern("document_number")], deal.value("other_date"),
-                     deal.format.amount(amount), deal.format.amount(balance)])  # fmt: skip
-    due = deal.format.amount(balance, "total", currency=True)
-    total = look.columns([Pair(look.caption("sum.amount_due", "total"), due, True)], look.width / 2, ("left", "right"))
-    blocks = [look.across(rows, look.width), stack([total], align="right", width=look.width)]
-    if deal.chance(0.5):
-        ages = phrases(deal.language, "sum.ageing")
-        amounts = [deal.format.amount(ZERO if index else balance) for index in range(len(ages))]
-        blocks.append(look.across([[[age] for age in ages], amounts], look.width))
-    return blocks
 
 
 def _prose(look: Look, paragraphs: int) -> list[Block]:

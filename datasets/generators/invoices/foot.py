@@ -2,7 +2,7 @@
 
 from seetell.datasets.generators.invoices import parties
 from seetell.datasets.generators.invoices.blocks import Align, Block, Text, joined, rule, spread, stack
-from seetell.datasets.generators.invoices.deal import BILLS
+from seetell.datasets.generators.invoices.deal import BILLS, PAYABLE
 from seetell.datasets.generators.invoices.head import Head, date_pair, number_pair, payable_pair
 from seetell.datasets.generators.invoices.look import Look
 from seetell.datasets.generators.invoices.totals import Totals
@@ -11,9 +11,12 @@ from seetell.datasets.generators.invoices.wording import phrases
 
 def _notes(look: Look, width: float) -> Block:
     deal, lines = look.deal, []
-    if deal.kind == "invoice" and deal.due:
+    if deal.variant == "ticket":
+        lines += [deal.say("sentence.ticket"), deal.say("sentence.ticket")]
+    elif deal.kind in PAYABLE and deal.due and (deal.kind != "proforma" or deal.chance(0.7)):
         lines += [deal.say(f"sentence.{key}") for key, share in (("pay_by", 0.25), ("pay", 0.35)) if deal.chance(share)]
-    elif deal.kind != "invoice" and deal.chance(0.65):
+        lines += [deal.say("sentence.debit")] * deal.chance(0.3 if deal.trade == "utility" else 0.03)
+    elif deal.kind not in ("invoice", "reminder") and deal.chance(0.5):
         key = {"credit_note": "credit", "receipt": "paid"}.get(deal.kind, "not_a_bill")
         lines.append(deal.say(f"sentence.{key}"))
     if deal.untaxed and deal.market.country != "US" and deal.chance(0.7):
@@ -43,7 +46,7 @@ def _slip(look: Look) -> Block:
         payee.insert(1, deal.value("iban"))
     payer = [deal.value("customer_name"), *deal.address(deal.customer, "customer_address")]
     pairs = [number_pair(look), look.pair("payment_reference" if deal.iban else "due_date")]
-    pairs.append(payable_pair(look))
+    pairs += [look.pair("customer_number")] * deal.chance(0.5) + [payable_pair(look)]
     cells = [
         stack([look.lines(lines, room, look.small) for lines in (payee, payer)], look.size),
         look.pairs(pairs, room),
@@ -67,7 +70,7 @@ def after_items(look: Look, head: Head, signs: bool) -> list[Block]:
     taxes = totals.tax_table(min(room, width * rng.uniform(0.5, 1))) if totals.tabled else Block()
     rest = [look.pairs(head.payment, min(room, width * 0.7))] if head.payment else []
     rest.append(_notes(look, room))
-    if "bank" not in head.parts and deal.kind in ("invoice", "proforma") and deal.chance(0.38):
+    if "bank" not in head.parts and deal.kind in PAYABLE and deal.chance(0.38):
         rest.insert(rng.randint(0, len(rest)), parties.bank(look, room))
     elif deal.kind == "invoice" and deal.extra(0.08):
         rest.append(head.people.remit_to(room))
@@ -83,7 +86,8 @@ def after_items(look: Look, head: Head, signs: bool) -> list[Block]:
         blocks.append(stack([thanks], align=align, width=width))
     if deal.extra(0.4 if head.family != "business_heads" else 0.13):
         blocks.append(closing(look, width))
-    if deal.kind == "invoice" and deal.due and deal.chance(0.5 if deal.market.country == "CH" else 0.04):
+    slips = deal.market.country == "CH" or deal.trade == "utility"
+    if deal.kind == "invoice" and deal.due and deal.chance(0.4 if slips else 0.04):
         blocks.append(_slip(look))
     elif deal.chance(0.05):
         blocks.append(parties.tiles(look, 25, 130))
@@ -93,7 +97,7 @@ def after_items(look: Look, head: Head, signs: bool) -> list[Block]:
 def footer(look: Look, needed: bool) -> Block:
     """The vendor's particulars in small type. They are `needed` where the head gave no address."""
     deal, rng, width = look.deal, look.rng, look.width
-    if not deal.chance(0.93 if needed else 0.22 if deal.language == "en" else 0.5):
+    if not deal.chance(0.93 if needed else 0.3 if deal.language == "en" else 0.6):
         return Block()
     line = rule(width, rng.choice([0, 150])) if deal.chance(0.6) else Block()
     groups = [

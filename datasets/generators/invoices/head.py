@@ -4,8 +4,8 @@ import datetime as dt
 from dataclasses import replace
 
 from seetell.datasets.generators.invoices import parties
-from seetell.datasets.generators.invoices.blocks import BOXED, Align, Block, Dress, Text, rule, spread, stack
-from seetell.datasets.generators.invoices.deal import BILLS
+from seetell.datasets.generators.invoices.blocks import BOXED, Align, Block, CellStyle, Text, rule, spread, stack
+from seetell.datasets.generators.invoices.deal import BILLS, PAYABLE, SERVICES
 from seetell.datasets.generators.invoices.look import Look, Pair
 from seetell.datasets.generators.invoices.wording import customs
 from seetell.datasets.rendering.sheet import Tag
@@ -17,6 +17,8 @@ FAMILIES = ("business_heads", "letter_heads", "form_heads")
 def number_pair(look: Look) -> Pair:
     deal = look.deal
     key = "number" if deal.chance(0.17) else "document_number" if deal.kind == "invoice" else "number_of"
+    if deal.variant == "ticket" or (deal.kind == "proforma" and deal.chance(0.4)):
+        key = "booking" if deal.variant == "ticket" else "document_number"
     value = deal.value("document_number")
     return look.pair("document_number", ["#", *value] if deal.chance(0.04) else value, f"caption.{key}")
 
@@ -33,19 +35,43 @@ def payable_pair(look: Look) -> Pair:
     if deal.has_balance or (deal.kind == "invoice" and not deal.asks and deal.chance(0.5)):
         return Pair(look.caption("sum.amount_due", "amount_due"), deal.amount(deal.due, "amount_due"), True)
     key = "sum.payable" if deal.asks else "sum.total" if deal.kind == "invoice" else "sum.any_total"
-    return Pair(look.caption(key, "total"), deal.amount(deal.total, "total"), True)
+    return Pair(look.caption(key, "total"), deal.amount(deal.total, deal.total_name), True)
+
+
+def card_pairs(look: Look) -> list[Pair]:
+    deal = look.deal
+    card: Text = [(deal.card, Tag("payment_method"))]
+    if deal.chance(0.6):
+        return [look.pair("payment_method", [*card, " ", *deal.value("card_last4")])]
+    return [look.pair("payment_method", card), look.pair("card_last4", key="caption.card")][: deal.rng.randint(1, 2)]
+
+
+def _service_pairs(look: Look) -> list[Pair]:
+    """A stay, a journey or the period that is billed."""
+    deal = look.deal
+    if deal.variant == "ticket":
+        return [look.pair("customer_name", key="caption.passenger")] * deal.chance(0.6)
+    if deal.trade == "hotel":
+        stay = [look.pair("service_start", key="caption.arrival"), look.pair("service_end", key="caption.departure")]
+        room = look.aside("caption.room", [str(deal.rng.randint(1, 2400))])
+        guest = look.aside("caption.guest", deal.value("person"))
+        return [guest] * (not deal.private and deal.chance(0.6)) + [room, *stay][:: deal.rng.choice([1, 1, 1, -1])]
+    if not deal.chance(0.85 if deal.trade == "utility" else 0.25 if deal.trade in SERVICES else 0.04):
+        return []
+    if deal.chance(0.2):
+        return [look.pair("service_start"), look.pair("service_end")]
+    return [look.pair("service_start", deal.value("period"), "caption.period")]
 
 
 def payment_pairs(look: Look) -> list[Pair]:
     deal, pairs = look.deal, []
-    if deal.kind == "invoice" and deal.chance(0.62):
+    if deal.kind in PAYABLE and deal.chance(0.62 if deal.due else 0.15):
         pairs.append(look.pair("due_date"))
     if deal.kind in ("invoice", "proforma", "order", "quote") and deal.extra(0.4):
         terms = deal.words("value.at_once" if deal.at_once else "value.terms")
         pairs.insert(deal.rng.randint(0, 1), look.pair("payment_terms", [(terms, Tag("payment_terms"))]))
-    if deal.kind == "receipt" and deal.chance(0.8):
-        card: Text = [(deal.pattern("card"), Tag("payment_method")), deal.pattern("card_digits")]
-        pairs.append(look.pair("payment_method", card))
+    if deal.paid and deal.chance(0.6 if deal.due == 0 else 0.2):
+        pairs += card_pairs(look)
     elif deal.extra(0.15 if deal.language in ("en", "de") else 0.5):
         pairs.append(look.pair("payment_method", [(deal.pick("value.transfer"), Tag("payment_method"))]))
     if deal.kind == "invoice" and deal.chance(0.7 if deal.market.country in customs()["references"] else 0.04):
@@ -57,8 +83,8 @@ def _side_pairs(look: Look) -> list[Pair]:
     """The order number and the like, among numbers and dates that are no field."""
     deal = look.deal
     chances = [
-        ("other_number", "code", 0.55), ("other_number", "code", 0.2), ("other_person", "person", 0.18),
-        ("other_date", "other_date", 0.9 if deal.language in ("de", "pl", "cs") else 0.3), ("period", "period", 0.12),
+        ("other_number", "code", 0.4), ("other_number", "code", 0.2), ("other_person", "person", 0.18),
+        ("other_date", "other_date", 0.9 if deal.language in ("de", "pl", "cs") else 0.3),
         ("valid_until", "due_date", 0.9 * (deal.kind in ("quote", "proforma", "order"))),
         ("original", "code", 0.8 if deal.kind == "credit_note" else 0.03),
     ]  # fmt: skip
@@ -88,8 +114,11 @@ def _side_pairs(look: Look) -> list[Pair]:
         pairs.append(look.pair("customer_name"))
     if deal.chance(0.35):
         pairs += [look.custom(index) for index in range(deal.rng.randint(1, 3))]
+    if deal.chance(0.9 if deal.trade == "utility" else 0.35):
+        pairs.append(look.pair("customer_number"))
     deal.rng.shuffle(pairs)
-    return pairs
+    place = deal.rng.randint(0, len(pairs))
+    return [*pairs[:place], *_service_pairs(look), *pairs[place:]]
 
 
 class Head:
@@ -100,6 +129,8 @@ class Head:
         deal, rng = look.deal, look.rng
         self.family = rng.choices(FAMILIES, customs()["heads"].get(deal.language, customs()["heads"]["default"]))[0]
         self.plan = self._choose_plan()
+        if deal.variant == "folio" and not any("meta" in cell for cells in self.plan for cell in cells):
+            self.plan.append([["meta"]])  # A folio always has a place for the dates of the stay.
         self.parts = parts = {part for cells in self.plan for cell in cells for part in cell}
         groups = [part for part in ("meta", "more", "strip") if part in parts]
         titled = not groups or deal.chance(0.6 if self.family != "business_heads" else 0.27)
@@ -148,13 +179,13 @@ class Head:
         if not self.heading and deal.chance(0.03):
             title = [" ".join(deal.title.upper())]
         words = deal.say(f"heading.{self.heading}", title=title) if self.heading else title
-        if not self.heading and not self.bare and deal.chance(0.05):
+        if not self.heading and not self.bare and deal.kind == "invoice" and deal.chance(0.05):
             return Block()
         style = look.large(1.05, 1.8) if self.heading else look.large(1.3, 3)
         if width == look.width and deal.chance(0.15):
             dark = deal.chance(0.5)
             line = look.text(words, width - look.size, replace(style, grey=255 * dark), align)
-            lines = [look.framed(line, width, Dress(70 if dark else look.shade), align)]
+            lines = [look.framed(line, width, CellStyle(70 if dark else look.shade), align)]
         else:
             lines = [look.text(words, width, replace(style, grey=look.rng.choice([0, 0, 60, 120])), align)]
         if self.bare:
@@ -197,7 +228,7 @@ class Head:
             case "box":
                 pair, room = payable_pair(look), min(width, 380) - look.size
                 cells = [look.text(pair.caption, room, look.label), look.text(pair.value, room, look.large(1.2, 2))]
-                dress = look.rng.choice([BOXED, Dress(look.shade), Dress()])
+                dress = look.rng.choice([BOXED, CellStyle(look.shade), CellStyle()])
                 return look.framed(stack(cells, align=align), room + look.size, dress, align)
             case "strip":
                 return look.strip(self.groups.get(name, []), width)
@@ -226,4 +257,9 @@ class Head:
         rows = [self._row(cells) for cells in self.plan]
         if self.deal.chance(0.25):
             rows[0] = stack([rows[0], rule(look.width, look.rng.choice([0, 150]))])
+        if self.deal.chance(0.3 if self.deal.trade == "utility" else 0.1):
+            align: Align = look.rng.choice(["left", "centre", "right"])
+            style = look.rng.choice([look.small, look.body, look.large(1, 1.5)])
+            notice = look.text(self.deal.say("heading.notice"), look.width, style, align)
+            rows.insert(0, stack([notice], align=align, width=look.width))
         return rows

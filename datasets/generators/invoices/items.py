@@ -10,7 +10,7 @@ from seetell.datasets.generators.invoices.blocks import (
     BOXED,
     Align,
     Block,
-    Dress,
+    CellStyle,
     Text,
     measure,
     plain,
@@ -87,8 +87,12 @@ class Table:
         self.drop = rng.choices([0, 0.5, 1], [72, 20, 8])[0]
         self.pad = look.size * rng.uniform(0.3, 0.6), look.size * rng.choice([0.05, 0.15, 0.25, 0.4, 0.6])
         grey = rng.choice([0, 0, 120, 190])
-        lined, boxed, sides = Dress(below=True, grey=grey), BOXED._replace(grey=grey), Dress(sides=True, grey=grey)
-        dark, light = Dress(rng.randint(20, 110)), Dress(look.shade)
+        lined, boxed, sides = (
+            CellStyle(below=True, grey=grey),
+            BOXED._replace(grey=grey),
+            CellStyle(sides=True, grey=grey),
+        )
+        dark, light = CellStyle(rng.randint(20, 110)), CellStyle(look.shade)
         self.head_dress, self.dress = rng.choice(
             [(lined, BARE), (lined, lined), (lined._replace(above=True), BARE), (boxed, boxed), (boxed, sides),
              (boxed._replace(fill=look.shade), boxed), (dark, BARE), (dark, lined), (light, BARE), (light, lined),
@@ -203,7 +207,7 @@ class Table:
             for cell, width, align in zip(cells, self.widths, aligns, strict=True)
         ]
 
-    def _line(self, cells: list[Text], style: Style, dress: Dress) -> Block:
+    def _line(self, cells: list[Text], style: Style, dress: CellStyle) -> Block:
         return row(self._texts(cells, style, self.aligns), self.widths, self.aligns, self.pad, dress)
 
     def head(self) -> Block:
@@ -262,6 +266,6 @@ class Table:
         if self.sums:
             rows.append(Row(self._line(self.sums, self.bold, self.dress._replace(above=True))))
         elif self.dress.sides or deal.chance(0.5):
-            rows[-1].block.put(row([Block()], [self.look.width], ["left"], (0, 1), Dress(above=True)), 0,
+            rows[-1].block.put(row([Block()], [self.look.width], ["left"], (0, 1), CellStyle(above=True)), 0,
                                rows[-1].block.height)  # fmt: skip
         return rows

@@ -10,7 +10,7 @@ from seetell.datasets.generators.invoices.blocks import (
     BOXED,
     Align,
     Block,
-    Dress,
+    CellStyle,
     Text,
     joined,
     measure,
@@ -112,8 +112,8 @@ class Look:
         return self.text(joined(map(self.glued, pairs), separator), width, style, align)
 
     def columns(
-        self, pairs: list[Pair], width: float, aligns: tuple[Align, Align], dress: Dress = BARE,
-        slack: float = 0, strong: tuple[Style, Dress] | None = None, pad: float | None = None,
+        self, pairs: list[Pair], width: float, aligns: tuple[Align, Align], dress: CellStyle = BARE,
+        slack: float = 0, strong: tuple[Style, CellStyle] | None = None, pad: float | None = None,
     ) -> Block:  # fmt: skip
         """Captions in one column and values in the next, widened by a share `slack` of the room that is left."""
         if not pairs:
@@ -153,8 +153,8 @@ class Look:
         widths = [need + spare / len(needs) if spare > 0 else need * width / sum(needs) for need in needs]
         align: Align = self.rng.choice(["left", "left", "centre", "centre", "right"])
         head, rest = self.rng.choice(
-            [(BARE, BARE), (BOXED, BOXED), (BOXED._replace(fill=self.shade), BOXED), (Dress(self.shade), BARE),
-             (Dress(below=True), BARE)]
+            [(BARE, BARE), (BOXED, BOXED), (BOXED._replace(fill=self.shade), BOXED), (CellStyle(self.shade), BARE),
+             (CellStyle(below=True), BARE)]
         )  # fmt: skip
         blocks = []
         for index, cells in enumerate(rows):
@@ -182,7 +182,7 @@ class Look:
             return self.strip(pairs, min(width, 230 * len(pairs) + 1))
         if draw < 0.46:
             return self.inline(pairs, width, align)
-        dress = rng.choice([BARE] * 7 + [BOXED, Dress(self.shade), Dress(below=True, grey=170)])
+        dress = rng.choice([BARE] * 7 + [BOXED, CellStyle(self.shade), CellStyle(below=True, grey=170)])
         ways: list[tuple[Align, Align]] = [
             ("left", "left"),
             ("left", "left"),
@@ -192,6 +192,6 @@ class Look:
         ]
         return self.columns(pairs, min(width, 620), rng.choice(ways), dress, rng.choice([0, 0.1, 0.3, 0.7]))
 
-    def framed(self, block: Block, width: float, dress: Dress = BOXED, align: Align = "left") -> Block:
+    def framed(self, block: Block, width: float, dress: CellStyle = BOXED, align: Align = "left") -> Block:
         """The block must be `size` narrower than `width`."""
         return row([block], [width], [align], (self.size / 2, self.size / 3), dress)

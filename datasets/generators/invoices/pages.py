@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from seetell.datasets.generators.invoices.blocks import Align, Block, stack
 from seetell.datasets.generators.invoices.look import Look
-from seetell.datasets.rendering.sheet import Sheet, Tag
+from seetell.datasets.rendering.sheet import Sheet
 
 
 class Pages:
@@ -29,15 +29,10 @@ class Pages:
             page = self.pages[-1]
             page.put(block, 0, page.height + gap if page.height else 0)
 
-    def _footer(self) -> Block:
-        """The footer with tags of its own, since each page's is another printing."""
-        fresh: dict[Tag | None, Tag | None] = {None: None}
-        copy = Block().put(self.footer, 0, 0)
-        for index, (x, y, pieces, style) in enumerate(copy.runs):
-            parts = [(piece, None) if isinstance(piece, str) else piece for piece in pieces]
-            fresh |= {tag: Tag(tag.name, tag.row, tag.value) for _, tag in parts if tag and tag not in fresh}
-            copy.runs[index] = x, y, [(words, fresh[tag]) for words, tag in parts], style
-        return copy
+    def repeat(self) -> None:
+        """Add a second copy of every page so far. Its rows are no further items."""
+        mark = self.look.text(self.look.deal.say("heading.copy"), self.look.width, self.look.small)
+        self.pages += [page.reprinted(("item.", "tax.")).put(mark, 0, -1.5 * mark.height) for page in self.pages]
 
     def sheets(self) -> list[Sheet]:
         look, deal, sheets = self.look, self.look.deal, []
@@ -47,7 +42,7 @@ class Pages:
         for number, body in enumerate(self.pages, 1):
             words = deal.fill(phrase, page=[str(number)], pages=[str(len(self.pages))]) if numbered else []
             count = stack([look.text(words, look.width, look.small)], align=align, width=look.width)
-            foot = stack([self._footer(), count], 4)
+            foot = stack([self.footer.reprinted(), count], 4)
             sheets.append(Sheet(*look.page))
             page = Block().put(body, look.margin, self.top).put(foot, look.margin, self.bottom - foot.height)
             page.print_on(sheets[-1])

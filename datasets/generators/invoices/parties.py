@@ -7,7 +7,17 @@ from PIL import Image
 
 from seetell.datasets.generators.commerce import Party, expand, make_company
 from seetell.datasets.generators.commerce.parties import local_text
-from seetell.datasets.generators.invoices.blocks import BOXED, Align, Block, Dress, Text, picture, spread, stack, text
+from seetell.datasets.generators.invoices.blocks import (
+    BOXED,
+    Align,
+    Block,
+    CellStyle,
+    Text,
+    picture,
+    spread,
+    stack,
+    text,
+)
 from seetell.datasets.generators.invoices.look import Look, Pair
 from seetell.datasets.rendering.sheet import Tag
 from seetell.datasets.rendering.typefaces import choose_face
@@ -37,7 +47,7 @@ def logo(look: Look, width: float, align: Align, named: bool = False) -> Block:
     lines = [text([(name, Tag("vendor_name"))], style, room, align, 1.15)]
     if deal.extra(0.25):
         lines.append(look.text(deal.say("heading.slogan"), room, look.small, align))
-    words = stack(lines, align=align)
+    words = stack(lines[::-1] if deal.chance(0.25) else lines, align=align)
     if len(lines) > 1 and (span := lines[0].width + 2 * look.size + lines[1].width) < room and deal.chance(0.3):
         words = spread(lines, span)
     return spread([emblem, words], side + 15 + words.width) if marked else words
@@ -81,13 +91,13 @@ def account(look: Look) -> list[Pair]:
     if deal.extra(0.3):
         pairs.insert(look.rng.randint(0, 1), look.aside("caption.holder", deal.value("vendor_name")))
     if not deal.iban or deal.chance(0.5 if deal.market.country in ("GB", "CZ", "SE") else 0.1):
-        pairs.append(look.aside("caption.account", [deal.pattern("account")]))
+        pairs.append(look.pair("bank_account", key="caption.account"))
         if deal.chance(0.6):
             pairs.append(look.aside("caption.routing", [deal.pattern("routing")]))
     if deal.iban:
         pairs.append(look.pair("iban"))
     if deal.chance(0.65 if deal.iban else 0.2):
-        pairs.append(look.aside("caption.bic", [deal.pattern("bic")]))
+        pairs.append(look.pair("bic"))
     return pairs
 
 
@@ -145,7 +155,7 @@ class Parties:
             return spread([label, body], label.width + look.size + body.width)
         label = look.text([*caption, look.colon] if caption else [], room, self.caption_style, align)
         if dress in ("band", "rule"):
-            band = Dress(look.shade) if dress == "band" else Dress(below=True)
+            band = CellStyle(look.shade) if dress == "band" else CellStyle(below=True)
             return stack([look.framed(label, width, band), Block().put(body, look.size / 2, 4)])
         whole = stack([label, body], look.size * 0.2, align)
         return look.framed(whole, width, BOXED) if dress == "frame" else whole
@@ -183,7 +193,8 @@ class Parties:
         run_on = deal.chance(0.7 if align == "centre" else 0.12)
         rest = (look.inline if run_on else look.listed)(details, width, align, style)
         address = look.lines([deal.value("vendor_address")] if run_on else lines, width, style, align)
-        return stack([name, slogan, address, rest], look.rng.choice([0, 0, look.size / 3]), align)
+        top = [slogan, name] if deal.chance(0.3) else [name, slogan]
+        return stack([*top, address, rest], look.rng.choice([0, 0, look.size / 3]), align)
 
     def customer(self, width: float, align: Align, captioned: bool) -> Block:
         look, deal = self.look, self.deal
@@ -198,6 +209,8 @@ class Parties:
             if captioned and deal.extra(0.2):
                 pair = look.aside(f"caption.{key}", [value])
                 details.append(pair._replace(caption=[]) if key != "other_number" and deal.chance(0.5) else pair)
+        if captioned and deal.extra(0.1):
+            details.append(look.pair("customer_number"))
         caption = look.caption("caption.customer", "customer_name") if captioned else []
         if captioned and self.dress == "form":
             return self._form("customer", caption if deal.chance(0.5) else [], details, width)

@@ -1,9 +1,10 @@
 """The sums under the items, and the table of taxes."""
 
+from dataclasses import replace
 from decimal import Decimal
 
 from seetell.datasets.generators.commerce.sale import ZERO, money
-from seetell.datasets.generators.invoices.blocks import BARE, BOXED, Align, Block, Dress, Text, plain, stack
+from seetell.datasets.generators.invoices.blocks import BARE, BOXED, Align, Block, CellStyle, Text, plain, stack
 from seetell.datasets.generators.invoices.look import Look, Pair
 from seetell.datasets.generators.invoices.wording import customs
 
@@ -66,12 +67,16 @@ class Totals:
             extras.append(look.aside("sum.other", self._money(ZERO)))
         return [self._pair("subtotal", sale.items_total, "before_discount" if sale.discount else None), *extras]
 
-    def _taxes(self) -> list[Pair]:
+    def taxes(self) -> list[Pair]:
         deal, sale, look = self.deal, self.sale, self.look
         single = len(sale.taxes) == 1
         if deal.untaxed and deal.chance(0.65):
             return []
-        if not sale.tax_included and deal.chance(0.75 if self.tabled else 0.3 if single else 0.1):
+        if (
+            not sale.tax_included
+            and not deal.tax_names
+            and deal.chance(0.75 if self.tabled else 0.3 if single else 0.1)
+        ):
             rate = (
                 [Pair(look.caption("sum.tax_rate", "tax.rate"), self._rate(0))] if single and deal.chance(0.3) else []
             )
@@ -89,15 +94,16 @@ class Totals:
 
     def _total(self) -> Pair:
         deal = self.deal
-        key = {"invoice": "total", "credit_note": "credit_total"}.get(deal.kind, "any_total")
-        amount = deal.amount(deal.total, "total", sign=self.signs or deal.chance(0.6))
+        key = {"invoice": "total", "proforma": "total", "credit_note": "credit_total"}.get(deal.kind, "any_total")
+        key = "new_charges" if deal.previous and deal.chance(0.7) else key
+        amount = deal.amount(deal.total, deal.total_name, sign=self.signs or deal.chance(0.6))
         if len(deal.format.sign) == 1 and deal.format.sign_first and deal.chance(0.08):
             amount += [" ", *deal.value("currency")]
         return Pair(self.look.caption("sum.payable" if deal.asks else f"sum.{key}", "total"), amount, deal.chance(0.85))
 
     def pairs(self) -> list[Pair]:
         deal, sale = self.deal, self.sale
-        pairs, taxes = self._before_tax(), self._taxes()
+        pairs, taxes = self._before_tax(), self.taxes()
         if not pairs and not taxes and not deal.has_balance and not sale.rounding and deal.chance(0.15):
             return [self._total()._replace(caption=[])]  # a bare sum under the column
         if deal.extra(0.04):
@@ -110,17 +116,36 @@ class Totals:
         if sale.rounding:
             pairs.append(self._pair("rounding", sale.rounding))
         pairs += [self._total(), *taxes] if after else [self._total()]
+        if deal.withheld:
+            pairs.append(self._aside("withheld", -deal.withheld))
         if deal.previous:
-            pairs.insert(0 if deal.chance(0.3) else len(pairs), self._aside("previous_balance", deal.previous))
-        if (deal.paid and (deal.has_balance or deal.chance(0.7))) or (deal.has_balance and deal.chance(0.5)):
+            earlier = [self._pair("previous_balance", deal.previous)]
+            earlier += [self._aside("amount_paid", -deal.settled)] * bool(deal.settled or deal.chance(0.3))
+            pairs = [*earlier, *pairs] if deal.chance(0.55) else [*pairs, *earlier]
+        if (deal.paid and (deal.has_balance or deal.chance(0.7))) or (
+            deal.has_balance and not deal.previous and deal.chance(0.5)
+        ):
             pairs.append(self._pair("amount_paid", -deal.paid if deal.has_balance and deal.chance(0.35) else deal.paid))
         if deal.has_balance:
             pairs.append(self._pair("amount_due", deal.due)._replace(strong=deal.chance(0.85)))
-        if deal.chance(0.025):
-            rate = Decimal(deal.rng.randint(6000, 14000)) / 10000
-            pairs.append(self.look.aside("sum.exchange_rate", deal.format.number(rate)))
-            pairs.append(self.look.aside("sum.converted", deal.format.amount(money(deal.market, deal.total * rate))))
-        return pairs
+        return pairs + self._converted() * deal.converts
+
+    def _converted(self) -> list[Pair]:
+        """The tax, the total or both, repeated in another currency. These amounts are no fields."""
+        deal, rng, look = self.deal, self.deal.rng, self.look
+        rate = Decimal(rng.randint(6000, rng.choice([14000, 250000]))) / 10000
+        form, signed = replace(deal.format, sign=deal.other_currency, sign_spaced=True), deal.chance(0.6)
+
+        def amount(value: Decimal) -> Text:
+            return [plain(form.amount(money(deal.market, value * rate), currency=signed))]
+
+        def repeated(key: str, value: Decimal) -> Pair:
+            return Pair([plain(look.caption(key)), rng.choice([" {}", " ({})"]).format(form.sign)], amount(value))
+
+        tax = [repeated("sum.tax_sum", self.sale.tax)] * bool(self.sale.tax)
+        total = [look.aside("sum.converted", amount(deal.total))]
+        sums = rng.choice([tax, tax, total, total, [repeated("sum.after_discount", self.sale.net), *tax, *total]])
+        return [look.aside("sum.exchange_rate", deal.format.number(rate))] * deal.chance(0.7) + sums
 
     def block(self, width: float, across: bool) -> Block:
         look, rng, pairs = self.look, self.look.rng, self.pairs()
@@ -128,7 +153,7 @@ class Totals:
             return look.strip(pairs, width)
         if self.deal.chance(0.07):
             return look.listed(pairs, width, rng.choice(["right", "right", "left"]), rng.choice([look.body, look.bold]))
-        dress = rng.choice([BARE] * 5 + [BOXED, Dress(below=True, grey=180)])
+        dress = rng.choice([BARE] * 5 + [BOXED, CellStyle(below=True, grey=180)])
         heavy = rng.choice([dress, dress, dress._replace(above=True), dress._replace(fill=look.shade)])
         style = look.bold if self.deal.chance(0.7) else look.large(1.05, 1.4)
         aligns = rng.choices(list(ALIGNS), list(ALIGNS.values()))[0]
@@ -137,6 +162,8 @@ class Totals:
 
     def tax_table(self, width: float) -> Block:
         deal, sale, look = self.deal, self.sale, self.look
+        if deal.tax_names and deal.chance(0.5):
+            return self._taxes_side_by_side(width)
         columns = deal.rng.choice([["rate", "base", "tax_amount"], ["base", "rate", "tax_amount"]])
         columns += ["gross"] * (not deal.tax_names and deal.chance(0.4))
         names = {"rate": "tax.rate", "base": "tax.base", "tax_amount": "tax.amount"}
@@ -153,6 +180,17 @@ class Totals:
             rows.append(sums[: len(columns)])
         heading = look.caption("heading.taxes") if deal.chance(0.5) else []
         return stack([look.text(heading, width, look.bold), look.across(rows, width)])
+
+    def _taxes_side_by_side(self, width: float) -> Block:
+        """One row for the taxed amount, with a pair of columns for each tax that falls on it."""
+        look, sale = self.look, self.sale
+        cells = [(look.caption("column.base", "tax.base"), self._money(sale.taxes[0].base, "tax.base", 0))]
+        for row, (name, line) in enumerate(zip(self.deal.tax_names, sale.taxes, strict=True)):
+            cells.append((look.announce([name, " %"], "tax.rate"), self._rate(row)))
+            cells.append((look.announce([name], "tax.amount"), self._money(line.amount, "tax.amount", row)))
+        if self.deal.chance(0.6):
+            cells.append((look.caption("sum.tax_sum", "tax"), self._money(sale.tax, "tax")))
+        return look.across([list(line) for line in zip(*cells, strict=True)], width)
 
     def in_words(self) -> Text:
         deal = self.deal

@@ -137,6 +137,7 @@ def choose_details(till: Till) -> tuple[list[str], list[str]]:
         where.insert(rng.choice([0, 0, len(where)]), caption + till.say(mark + "<number>"))
     kinds = ["<served>", "<table>", "<guests>"] if till.food and till.chance(0.7) else ["<cashier>", "<register>"]
     kinds += ["<other_detail>", "<other_detail>"] + ["<queue>"] * (numbered and firm and till.food)
+    kinds += ["<c.customer_number>~<customer_number>"] * till.chance(0.08)
     for kind in kinds:
         if till.chance(0.3 if kind == "<other_detail>" else 0.65):
             where = top if till.chance(0.85) else foot

@@ -64,6 +64,7 @@ class Till:
     def _slots(self) -> dict[str, Callable[[], str]]:
         rng, moment, vendor = self.rng, self.purchase.moment, self.vendor
         tax_name = expand(rng, self.market.tax_name)
+        card_digits = expand(rng, "[####]")
         number = expand(rng, self._pattern("serial"), lambda form: moment.strftime("%" + "%".join(form)))
 
         @cache
@@ -88,12 +89,14 @@ class Till:
             "clock": lambda: clock(-rng.randint(3, 200)),
             "number": lambda: self.tag(number, "document_number"),
             "name": lambda: self.tag(vendor.name, "vendor_name" if self.name_tagged else None),
+            "customer_number": lambda: self.tag(expand(rng, "[%####]|[%######]|[00%#####]"), "customer_number"),
             "brand": brand,
             "legal_name": lambda: self.tag(vendor.legal_name, "vendor_name"),
             "phone": lambda: self.tag(vendor.phone, "vendor_phone"),
             "other_phone": lambda: expand(rng, self.market.phone),
             "tax_id_caption": lambda: self.tag(vendor.tax_id_caption, "caption.vendor_tax_id"),
             "tax_id": lambda: self.tag(vendor.tax_id, "vendor_tax_id"),
+            "last4": lambda: self.tag(card_digits, "card_last4"),
             "web": lambda: vendor.web,
             "email": lambda: vendor.email,
             "person": lambda: local_text(rng, self.market, self._pattern("staff")),

@@ -8,6 +8,7 @@ from seetell.datasets.generators.commerce import TaxLine
 from seetell.datasets.generators.commerce.sale import ZERO, make_price, money
 from seetell.datasets.generators.receipts.roll import Cell
 from seetell.datasets.generators.receipts.till import Till
+from seetell.datasets.rendering.sheet import TOTAL_DUE
 
 MISPRINTED = 0.03  # so that a model takes arithmetic as evidence and not as its only cue
 
@@ -39,6 +40,7 @@ class Ladder:
         self.zeros = till.usually("zero_lines")
         self.framed = till.chance(0.3)
         self.side = ""  # a note that shares the next rung's row
+        self.total_is_due = False  # whether the only final sum is captioned as due
 
     def rung(self, phrase: str, value: Decimal, name: str | None = None) -> Rung:
         return Rung(self.till.caption(self.till.say(phrase), name), value, name)
@@ -60,7 +62,8 @@ class Ladder:
         till, roll, final = self.till, self.till.roll, rung.name == "total"
         currency = self.total_currency if final else self.currency
         currency = currency and not any(tag and tag.name == "currency" for _, tag in till.text(rung.caption))
-        value = till.money(rung.value, rung.name, rung.row, currency and not self.sign_apart)
+        name = TOTAL_DUE if final and self.total_is_due else rung.name
+        value = till.money(rung.value, name, rung.row, currency and not self.sign_apart)
         stressed = final or (self.stress_tenders and rung.name in ("amount_paid", "change"))
         style = self.stress if stressed else None
         caption = rung.caption + self.colon * (not self.loose_colon)
@@ -235,6 +238,8 @@ def sums(ladder: Ladder, tabled: bool) -> tuple[list[Rung], list[Rung]]:
     rungs.append(ladder.rung(final, total, "total"))
     if till.chance(0.1):
         rungs.append(ladder.rung("<due>|<due>|<rounded>" if "due" not in final else "<c_total>", total, "total"))
+    else:
+        ladder.total_is_due = final == "<due>"
     if rungs[0].name in ("subtotal", "total") and till.usually("counted_sum"):
         rungs[0] = _counted(ladder, rungs[0])
     return rungs, notes
@@ -265,7 +270,7 @@ def tenders(ladder: Ladder, method: str) -> list[Rung]:
     rungs.append(tender(method, -paid if till.chance(0.04) else paid, "" if cash else " <masked>"))
     if sale.change or till.chance(0.75 if cash else 0.3):
         rungs.append(ladder.rung("<c_change>", -sale.change if till.chance(0.07) else sale.change, "change"))
-    elif till.chance(0.15):
+    elif not ladder.total_is_due and till.chance(0.15):
         rungs.append(ladder.rung("<c_amount_due>", ZERO, "amount_due"))
     return rungs
 
