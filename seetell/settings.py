@@ -8,7 +8,7 @@ PAGE_TIMEOUT = 120.0  # seconds, in a job and in the server
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    reader: str = "reader"
+    reader: str | None = None  # by default the built-in one, or none for a model that reads for itself
     model: str = "pointer"
     marks_model: str = "marks"
     marks: bool = False  # whether extraction also says what is marked

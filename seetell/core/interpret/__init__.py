@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from seetell.core.interpret.checks import check, check_one_invoice
+from seetell.core.interpret.checks import check
 from seetell.core.interpret.normalise import Normaliser, normalise
 from seetell.core.interpret.reconcile import reconcile
 from seetell.core.interpret.review import assess
@@ -20,4 +20,4 @@ def interpret(
 ) -> dict[str, Any]:
     """All four steps, for a caller that has no checks of its own to add."""
     values = reconcile(normalise(findings, pages, locale))
-    return assess(values, check(values) + [check_one_invoice(findings)] * (len(pages) > 1), review_threshold)
+    return assess(values, check(values), review_threshold)

@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from seetell.core.interpret.arithmetic import Sums, verdicts
 from seetell.core.interpret.values import Values
-from seetell.core.result import Check, Findings, Row, Value
+from seetell.core.result import Check, Row
 from seetell.core.text import UNKNOWN
-from seetell.core.values.identifiers import compact, iban_holds, tax_id_holds
+from seetell.core.values.identifiers import iban_holds, tax_id_holds
 
-CONFIDENT = 0.5  # of a further document number or total
 UNKNOWN_SHARE = 0.2  # of the letters; a logo or a dish's second name in another script stays below it
 
 
@@ -45,27 +44,6 @@ def check_identifiers(fields: Row, text: str) -> Iterator[Check]:
             if passed is not None:
                 detail = f"{number} {'passes' if passed else 'fails'} its checksum."
                 yield Check(name=f"{name}_checksum", passed=passed, detail=detail)
-
-
-def check_one_invoice(findings: Findings) -> Check:
-    """Several invoices show as different numbers on different pages, each followed by a total of its own."""
-
-    def printings(name: str) -> list[tuple[int, Value]]:
-        values = [findings.fields.get(name), *(v for v in findings.repeats.get(name, []) if v.confidence >= CONFIDENT)]
-        return sorted(((v.regions[0].page, v) for v in values if v and v.regions), key=lambda pair: pair[0])
-
-    starts: dict[int, Value] = {}
-    for page, number in printings("document_number"):
-        key, last = compact(number.text), compact(starts[max(starts)].text) if starts else "?"
-        if page not in starts and not (key.endswith(last) or last.endswith(key)):
-            starts[page] = number
-    pages = [page for page, _ in printings("total")]
-    invoices = sorted({max((start for start in starts if start <= page), default=0) for page in pages} - {0})
-    if len(invoices) < 2:
-        return Check(name="one_invoice", passed=True, detail="No page starts another invoice.")
-    found = ", ".join(f"{starts[page].text} on page {page}" for page in invoices[:5])
-    detail = f"The file holds {len(invoices)} invoices ({found}). Split it, and extract each by itself."
-    return Check(name="one_invoice", passed=False, detail=detail)
 
 
 def check_script(text: str, rows: Sequence[Row]) -> Check:

@@ -36,10 +36,9 @@ def _due_by_terms(issued: str | None, terms: str | None) -> str | None:
     words, terms = _term_words(), fold(terms)
     if re.search(words["other_start"], terms):
         return None
-    periods = re.findall(
-        rf"(?<![\d.,])(\d{{1,3}})[\s)-]*(?:{words['days']})|\bnet(?:to)?[\s-]*(\d{{1,3}})\b(?![.,]\d)", terms
-    )
-    days = max((int(before or after) for before, after in periods), default=None)
+    periods = re.findall(rf"(?<![\d.,])(\d{{1,3}})[\s)-]*(?:{words['days']})", terms)
+    periods += re.findall(r"\bnet(?:to)?[\s-]*(\d{1,3})\b(?![.,]\d)", terms)
+    days = max(map(int, periods), default=None)
     if days is None and re.search(words["at_once"], terms):
         days = 0
     return None if days is None else (date.fromisoformat(issued) + timedelta(days)).isoformat()

@@ -30,15 +30,13 @@ KINDS_OF_OTHER = {
 def assess(values: Values, checks: Sequence[Check], threshold: float) -> dict[str, Any]:
     """An Extraction's values, `checks`, `posting`, `confidence`, `needs_review` and `review_reasons`."""
     findings = values.findings
-    confidence = (
-        0.0 if findings.type == "other" else document_confidence(evidence(values, checks), findings.calibration)
-    )
-    reasons = list(_faults(values, checks))
-    if findings.type != "other" and confidence < threshold:
-        named = {reason.field for reason in reasons}
-        reasons += [
-            each for each in _doubts(values, threshold, at_least=0 if reasons else 1) if each.field not in named
-        ]
+    confidence, reasons = 0.0, list(_faults(values, checks))
+    if findings.type != "other":
+        confidence = document_confidence(evidence(values, checks), findings.calibration)
+        if confidence < threshold:
+            named = {reason.field for reason in reasons}
+            doubts = _doubts(values, threshold, at_least=0 if reasons else 1)
+            reasons += [doubt for doubt in doubts if doubt.field not in named]
     return {
         "type": findings.type,
         "subtype": findings.subtype if findings.type == "other" else None,
