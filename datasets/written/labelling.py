@@ -39,7 +39,7 @@ def label_layout(layout: Layout, pages: Pages, file: str) -> LabelledDocument:
             indices[run.tag].append(index)
     rows = assign_rows(layout, {tag: [layout.runs[i] for i in found] for tag, found in indices.items()})
     facts = {"source": "written", "file": file, "language": layout.language, "kind": layout.kind}
-    if zlib.crc32(file.encode()) % 100 < HELD_OUT_PERCENT:
+    if is_held_out(file):
         facts[HELD_OUT] = "layout"
     # Captions are labelled only where they are plain, so they are not among the known names.
     document = LabelledDocument(pages.texts, layout.type, [], frozenset(SCHEMA), facts, layout.subtype)
@@ -66,6 +66,10 @@ def label_layout(layout: Layout, pages: Pages, file: str) -> LabelledDocument:
     document.labels += _lone_sum(document)
     document.labels += [Label(UNSURE, [span]) for span in _untagged_repeats(document)]
     return document
+
+
+def is_held_out(file: str) -> bool:
+    return zlib.crc32(file.encode()) % 100 < HELD_OUT_PERCENT
 
 
 def questions(document: LabelledDocument) -> list[tuple[str, Label]]:
