@@ -108,9 +108,10 @@ def _introduction(look: Look, letter: bool) -> Block:
 
 def _prose(look: Look, paragraphs: int) -> list[Block]:
     deal, blocks = look.deal, [look.text(look.deal.say("sentence.subject"), look.width, look.large(1, 1.6))]
+    period = deal.value("other_date")  # A period in prose is not the one that is billed.
     for _ in range(paragraphs):
         sentences = look.rng.sample(phrases(deal.language, "sentence.prose"), look.rng.randint(2, 5))
-        blocks.append(look.text(joined(map(deal.fill, sentences), " "), look.width))
+        blocks.append(look.text(joined((deal.fill(words, period=period) for words in sentences), " "), look.width))
     return blocks
 
 

@@ -79,6 +79,7 @@ class Table:
         self.unit_after = "unit" not in self.columns and deal.chance(0.15)
         self.percent = rng.choice(["%", "%", " %", ""]), rng.choice([None, None, None, 1, 2])
         self.long_names, self.details = rng.choice([0, 0, 0.3, 0.7]), rng.choice([0, 0, 0, 0.4, 0.9]) * deal.busy
+        self.details *= deal.variant != "ticket"
         self.position = rng.choice(["{}"] * 5 + ["{}.", "{}.", "{}0", "{:03}", "1.{}"])
         # Some tables end in one line total, which has the tax of the column before it.
         after_tax = self.columns[-2:] in (["tax_amount", "amount"], ["tax_rate", "amount"])
