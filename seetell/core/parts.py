@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
-from seetell.core.documents import Page, load_pages
+from seetell.core.documents import Page, load_pages, member_bytes
 from seetell.core.errors import DocumentError, UsageError
 from seetell.core.result import Check, Outcome
 from seetell.core.text import Line, PageText
@@ -37,8 +38,9 @@ def part_of(result: Outcome) -> int:
 def pages_of(data: bytes, result: Outcome) -> list[Page]:
     """A result's pages, from the bytes of its `file`, numbered as its regions count them. Raises `DocumentError`."""
     numbers = [size.number for size in result.pages]
-    pages = {page.number: page for page in load_pages(data) if page.number in numbers}
-    if len(pages) < len(set(numbers)):
+    member = member_bytes(data, result.source[len(result.file) + 1 :])
+    pages = {page.number: page for page in islice(load_pages(member), max(numbers, default=0))}
+    if not pages.keys() >= set(numbers):
         raise DocumentError("changed", "The file has changed since it was read.")
     return [renumbered(pages[number], place, pages[number].lines) for place, number in enumerate(numbers, 1)]
 

@@ -3,7 +3,6 @@
 import copy
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, Literal, Self
 
@@ -16,7 +15,7 @@ from seetell.core.lookup import field_asked, look_up
 from seetell.core.marks import Explanation, Mark, MarkedExtraction, Marks
 from seetell.core.marks.claim import claim
 from seetell.core.marks.explain import explain
-from seetell.core.parts import Groups, Part, parts_by_hand, renumbered
+from seetell.core.parts import Groups, Part, part_of, parts_by_hand, renumbered
 from seetell.core.result import (
     Answer,
     Check,
@@ -109,7 +108,7 @@ class Extractor:
             detail = f"The file holds {len(results)} documents, and this is only the first. Extract them apart."
             first.checks = [*(c for c in first.checks if c.name != "one_invoice"), _several(detail)]
             first.review_reasons.insert(0, ReviewReason(code="one_invoice", message=detail))
-            first.source, first.needs_review = first.file, True
+            first.source, first.needs_review = first.source.removesuffix(f"#{part_of(first)}"), True
         return first
 
     def extract_all(self, sources: Source | Iterable[Source]) -> Iterator[Extraction]:
@@ -182,7 +181,7 @@ class Extractor:
         """The page with its lines, unless the model sees pixels and reads for itself."""
         if isinstance(self.model, PixelModel) and self.reader is self.model and not self.settings.marks:
             return page
-        return replace(page, lines=self.text(page).lines)
+        return page.with_lines(self.text(page).lines)
 
     def _read(self, pages: Iterable[Page]) -> Found:
         return {"lines": [line for page in pages for line in self.text(page).lines]}
@@ -199,7 +198,7 @@ class Extractor:
         return {"answer": _answer(question, texts, fields, told)}
 
     def _explain(self, question: str, llm: Llm, pages: Iterable[Page]) -> Found:
-        pages = [replace(page, lines=self.text(page).lines) for page in pages]
+        pages = [page.with_lines(self.text(page).lines) for page in pages]
         marks: list[Mark] = self._marks(pages)["marks"]
         answer, quotes = explain(llm, question, [_text_of(page) for page in pages], marks)
         return {"answer": answer, "quotes": quotes, "marks": marks}

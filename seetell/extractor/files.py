@@ -6,22 +6,17 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO
 
 from PIL import Image
 
 from seetell.core import storage
-from seetell.core.documents import MAX_BYTES, Page, check_bytes, load_pages
+from seetell.core.documents import MAX_BYTES, Page, Skipped, check_bytes, load_pages, unpack
 from seetell.core.documents.page import Mode
 from seetell.core.errors import DocumentError, UsageError
 
 Source = str | os.PathLike[str] | bytes | BinaryIO | storage.Document
 OnPage = Callable[[int], None]
-
-
-class Skipped(NamedTuple):
-    source: str
-    reason: str
 
 
 @dataclass(frozen=True)
@@ -59,9 +54,15 @@ class File:
 def files_in(source: Source, name: str | None) -> Iterator[File | Skipped]:
     name = name or name_of(source)
     try:
-        yield File(name, name, _bytes(source))
+        data = _bytes(source)
     except DocumentError as error:
         yield File(name, name, error=error)
+        return
+    for member in unpack(data):
+        if isinstance(member, Skipped):
+            yield Skipped(_within(name, member.source), member.reason)
+        else:
+            yield File(name, _within(name, member.part), member.data, member.error)
 
 
 def name_of(source: Source) -> str:
@@ -71,6 +72,10 @@ def name_of(source: Source) -> str:
         return source.uri
     name = getattr(source, "name", None)
     return name if isinstance(name, str) else "<bytes>"
+
+
+def _within(name: str, part: str) -> str:
+    return f"{name}#{part}" if part else name
 
 
 def _bytes(source: Source) -> bytes:

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import tee
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from seetell.core.documents import Page
+from seetell.core.documents import Page, Skipped
 from seetell.core.errors import DocumentError, UsageError
 from seetell.core.result import Failure, Outcome, PageSize
 from seetell.core.text import PageText
-from seetell.extractor.files import File, OnPage, Skipped, Source, files_in, name_of
+from seetell.extractor.files import File, OnPage, Source, files_in, name_of
 
 log = logging.getLogger(__name__)
 R = TypeVar("R", bound=Outcome)
