@@ -25,7 +25,7 @@ from seetell.models.runtime import locate
 from seetell.models.stnet import decoding, saved, scenes
 from seetell.models.stnet.batches import Scene
 from seetell.models.stnet.config import SIZES
-from seetell.models.stnet.stnet import SHORT, STNet
+from seetell.models.stnet.stnet import ANSWER_TOKENS, STNet
 from seetell.models.stnet.tasks import QUESTIONS, Mark
 
 app = typer.Typer(add_completion=False)
@@ -102,10 +102,14 @@ def generated(model: str = "stnet", pages: int = 40, seed: int = 0, errors: bool
         for kind in "clean", "scan", "photo", "table":
             scene = generated_page(random.Random(f"unseen/{seed}/{kind}/{number}"), kind)
             unasked = QUESTIONS["parse"], QUESTIONS["type"]
-            drills = [drill for drill in scene.drills if drill[0].task == Mark.VQA and drill[0].question not in unasked]
-            prompts = [prompt for prompt, _ in drills]
-            answers = decoding.answer(stnet.network, stnet.vocabulary, scene.image, prompts, [SHORT] * len(prompts))
-            for (prompt, wanted), pieces in zip(drills, answers, strict=True):
+            samples = [
+                sample for sample in scene.samples if sample[0].task == Mark.VQA and sample[0].question not in unasked
+            ]
+            prompts = [prompt for prompt, _ in samples]
+            answers = decoding.answer(
+                stnet.network, stnet.vocabulary, scene.image, prompts, [ANSWER_TOKENS] * len(prompts)
+            )
+            for (prompt, wanted), pieces in zip(samples, answers, strict=True):
                 told = [piece for piece in pieces if piece.text]
                 exact = " ".join(piece.text for piece in told) == " ".join(piece.text for piece in wanted)
                 if errors and not exact:

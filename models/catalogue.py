@@ -37,6 +37,9 @@ class PixelModel(PageReader, Protocol):
     def tell(self, pages: Iterable[Page], questions: Sequence[str], whole: bool) -> tuple[Findings, dict[str, Value]]:
         """The fields that the questions ask for, or with `whole` all that it can find; and the questions' answers."""
 
+    def parse(self, image: Image.Image) -> dict[str, Any]:
+        """A receipt in the form of CORD's labels."""
+
 
 class MarksModel(Protocol):
     name: str

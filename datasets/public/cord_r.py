@@ -5,7 +5,7 @@ import json
 import re
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from seetell.core.geometry import rectangle
 from seetell.core.text import Line, PageText, Span, Word
@@ -26,12 +26,27 @@ KNOWN = frozenset([*COLUMNS.values(), *AMOUNTS.values()])
 LAST_NUMBER = re.compile(r"(?:Rp\.?)?-?\d(?:[\d.,]|[-: ](?=\d{3}(?!\d|[.,]\d)))*(?=\W*$)")  # a point may be misread
 
 
-def load_cord_r(file: Path) -> list[LabelledDocument]:
+class Transcript(NamedTuple):
+    source: str
+    page: PageText
+    entities: list[tuple[str, list[Span]]]  # each one's dotted key in CORD, and its text on each line; item by item
+
+    @property
+    def lines(self) -> tuple[Line, ...]:
+        return self.page.lines
+
+
+def load_transcripts(file: Path) -> list[Transcript]:
     with gzip.open(file, "rt", encoding="utf-8") as records:
-        return [_document(json.loads(record)) for record in records]
+        return [_transcript(json.loads(record)) for record in records]
 
 
-def _document(record: dict[str, Any]) -> LabelledDocument:
+def load_cord_r(file: Path) -> list[LabelledDocument]:
+    """With seetell's names, for the pointer."""
+    return list(map(_document, load_transcripts(file)))
+
+
+def _transcript(record: dict[str, Any]) -> Transcript:
     lines: list[Line] = []
     places: dict[int, tuple[int, int]] = {}  # a character's id -> its line and offset
     for segment in record["document"]:
@@ -44,20 +59,25 @@ def _document(record: dict[str, Any]) -> LabelledDocument:
                 words.append(Word("".join(char["text"][0] for char in chars), 1.0, rectangle(*box)))
         if words:
             lines.append(Line.of(words, 1))
-    labels, row, filled = [], 0, set[str]()
-    # Lines under an item that cost nothing are notes on it. Where some have a price, they may be items too.
-    prices = (e["word_idx"] for e in record["label_entities"] if e["label"] == "menu.sub.price")
-    charged = any(
-        lines[line].text[at] in "123456789" for ids in prices for line, at in filter(None, map(places.get, ids))
-    )
+    entities = []
     for entity in sorted(record["label_entities"], key=lambda entity: entity["entity_id"]):
-        kind, spans = entity["label"], []
-        for line, group in groupby(
-            (places[id_] for id_ in entity["word_idx"] if id_ in places), lambda place: place[0]
-        ):
+        spans, known = [], (places[id_] for id_ in entity["word_idx"] if id_ in places)
+        for line, group in groupby(known, lambda place: place[0]):
             offsets = [offset for _, offset in group]
             spans.append(Span(1, line, min(offsets), max(offsets) + 1))
-        if not spans or kind in COUNTS or (kind.startswith("menu.sub.") and not charged):
+        if spans:
+            entities.append((entity["label"], spans))
+    page = PageText(1, record["img"]["width"], record["img"]["height"], "px", tuple(lines))
+    return Transcript(record["uid"], page, entities)
+
+
+def _document(transcript: Transcript) -> LabelledDocument:
+    lines, labels, row, filled = transcript.lines, list[Label](), 0, set[str]()
+    # Lines under an item that cost nothing are notes on it. Where some have a price, they may be items too.
+    prices = (span for kind, spans in transcript.entities if kind == "menu.sub.price" for span in spans)
+    charged = any(re.search("[1-9]", lines[span.line].text[span.start : span.end]) for span in prices)
+    for kind, spans in transcript.entities:
+        if kind in COUNTS or (kind.startswith("menu.sub.") and not charged):
             continue
         if kind in COLUMNS:  # entities come item by item, so a column that recurs starts the next
             if kind in filled:
@@ -74,7 +94,6 @@ def _document(record: dict[str, Any]) -> LabelledDocument:
         labels.append(Label(name, spans, row if kind in COLUMNS else None))
     # The engine's slips left some amounts out of their entities.
     taken = {span.line for label in labels for span in label.spans}
-    strays = [i for i, line in enumerate(lines) if i not in taken and re.fullmatch(r"[\d.,]+", line.text)]
-    labels += [Label(UNSURE, [Span(1, index, 0, len(lines[index].text))]) for index in strays]
-    page = PageText(1, record["img"]["width"], record["img"]["height"], "px", tuple(lines))
-    return LabelledDocument([page], "receipt", labels, KNOWN, {"source": record["uid"]})
+    unlabelled = [i for i, line in enumerate(lines) if i not in taken and re.fullmatch(r"[\d.,]+", line.text)]
+    labels += [Label(UNSURE, [Span(1, index, 0, len(lines[index].text))]) for index in unlabelled]
+    return LabelledDocument([transcript.page], "receipt", labels, KNOWN, {"source": transcript.source})

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from seetell.core.documents import load_pages
 from seetell.core.geometry import bounds
 from seetell.core.result import Extraction, Row
 from seetell.datasets.public import cord, wildreceipt
 from seetell.datasets.public.cord_r import AMOUNTS, COLUMNS
+from seetell.extractor import Extractor
 from seetell.jobs.evaluation.case import Case, judge_column
 from seetell.jobs.evaluation.matching import (
     Printed,
@@ -21,6 +23,7 @@ from seetell.jobs.evaluation.matching import (
     text_of,
 )  # fmt: skip
 from seetell.jobs.evaluation.tally import Tally
+from seetell.models.catalogue import PixelModel
 
 CORD_NAMES = COLUMNS | AMOUNTS
 
@@ -97,7 +100,16 @@ class CordCase(BoxedCase):
                 boxes.append(Printed("".join(word.text for word in words), bounds(words[-1].polygon)))
         return boxes
 
-    def judge(self, result: Extraction, tally: Tally) -> None:
+    def extraction(self, extractor: Extractor, tally: Tally) -> None:
+        tally.saw(result := extractor.extract(self.file))
+        model, parse = extractor.model, None
+        if isinstance(model, PixelModel) and not result.error:
+            (page,) = load_pages(self.file.read_bytes())
+            parse = model.parse(page.image(model.mode))
+        self.judge(result, tally, parse)
+
+    def judge(self, result: Extraction, tally: Tally, parse: dict[str, Any] | None = None) -> None:
+        """A model's own `parse` is scored whole, under CORD's keys, as in the papers. A result has fewer keys."""
         for name in "total", "subtotal":
             self.judge_field(name, result, tally)
         self.judge_items(result, tally)
@@ -106,7 +118,10 @@ class CordCase(BoxedCase):
             found = [f"{bare(text_of(item['description']))} {found_size(item['amount'])}" for item in priced]
             tally.match_all("rows_f1", found, rows)
         for measure, form in ("strict", str.strip), ("lenient", bare):
-            tally.match_trees(measure, _as_parse(result, form), _renamed(self.receipt.parse, form))
+            found_parse = _as_parse(result, form) if parse is None else _in_form(parse, form, {})
+            tally.match_trees(
+                measure, found_parse, _in_form(self.receipt.parse, form, CORD_NAMES if parse is None else {})
+            )
 
     def _rows(self) -> list[str]:
         groups: dict[int, dict[str, str]] = defaultdict(lambda: defaultdict(str))
@@ -116,15 +131,15 @@ class CordCase(BoxedCase):
         return [f"{bare(group['menu.nm'])} {labelled_size(group['menu.price'])}" for group in priced]
 
 
-def _renamed(parse: Any, form: Callable[[str], str], path: str = "") -> Any:
-    """`gt_parse`, with seetell's name for each key that has one. The other keys stay, and count as missed."""
+def _in_form(parse: Any, form: Callable[[str], str], names: dict[str, str], path: str = "") -> Any:
+    """A parse with each text in that form, and each dotted key that is in `names` renamed. The other keys stay."""
     if isinstance(parse, list):
-        return [_renamed(each, form, path) for each in parse]
+        return [_in_form(each, form, names, path) for each in parse]
     if not isinstance(parse, dict):
         return form(str(parse))
     merged = defaultdict(list)  # cash, card and e-money are all `amount_paid`
     for key, value in parse.items():
-        merged[CORD_NAMES.get(path + key, key)].append(_renamed(value, form, f"{path}{key}."))
+        merged[names.get(path + key, key)].append(_in_form(value, form, names, f"{path}{key}."))
     return dict(merged)
 
 

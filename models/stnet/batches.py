@@ -19,7 +19,7 @@ from seetell.models.stnet.tasks import Mark, Piece, Prompt, Vocabulary
 
 UNSCORED = -100
 GUIDED = 256  # tokens of a page at most, since each is scored against every cell
-Drill = tuple[Prompt, list[Piece]]
+Sample = tuple[Prompt, list[Piece]]
 
 
 @dataclass
@@ -27,8 +27,8 @@ class Scene:
     """Polygons are in the image's pixels."""
 
     image: Image.Image
-    drills: list[Drill]
-    # Printed characters, where they are known: x, y, the character's last byte, and what the pointer would call it.
+    samples: list[Sample]
+    # Printed characters, where they are known: x, y, the character's last byte, and its index in SPOT_CLASSES.
     spots: np.ndarray = field(default_factory=lambda: np.zeros((0, 4)))
 
 
@@ -39,15 +39,17 @@ class _Row:
     tokens: list[int] = field(default_factory=list)
     places: list[tuple[int, int]] = field(default_factory=list)
     wanted: list[int] = field(default_factory=list)  # the token after each
-    sights: list[list[float]] = field(default_factory=list)  # a <see>'s column, and its eight coordinates
-    glances: list[list[float]] = field(default_factory=list)  # a column, where its next token is, and how nearly
+    see_targets: list[list[float]] = field(default_factory=list)  # a <see>'s column, and its eight coordinates
+    attention_targets: list[list[float]] = field(
+        default_factory=list
+    )  # a column, where its next token is, and how nearly
     beside: list[list[float]] = field(default_factory=list)  # likewise, for a question's clues
     above: list[list[float]] = field(default_factory=list)
     spots: list[list[float]] = field(default_factory=list)
 
-    def add(self, drill: Drill, to_locations: Transform, vocabulary: Vocabulary, limit: int) -> None:
+    def add(self, sample: Sample, to_locations: Transform, vocabulary: Vocabulary, limit: int) -> None:
         """An answer that passes the limit is cut there, and so has no <end>."""
-        prompt, pieces = drill
+        prompt, pieces = sample
         tokens = vocabulary.prompt(prompt._replace(polygon=prompt.polygon and to_locations.polygon(prompt.polygon)))
         asked, start = len(tokens), len(self.tokens)
         for piece in pieces:
@@ -55,9 +57,11 @@ class _Row:
             text, column = vocabulary.encode(piece.text), start + len(tokens) - 1
             if (polygon := piece.polygon or prompt.polygon) and len(tokens) + len(text) < limit:
                 if piece.mark == Mark.SEE and vocabulary.see:
-                    self.sights.append([column, *to_locations(polygon).ravel().clip(0, LOCATIONS - 1)])
-                glances = [[column + n, *at] for n, at in enumerate(_along(polygon, len(text), to_locations))]
-                self.glances += glances + 3 * glances[:1]  # finding a value is harder than following it
+                    self.see_targets.append([column, *to_locations(polygon).ravel().clip(0, LOCATIONS - 1)])
+                attention_targets = [[column + n, *at] for n, at in enumerate(_along(polygon, len(text), to_locations))]
+                self.attention_targets += (
+                    attention_targets + 3 * attention_targets[:1]
+                )  # finding a value is harder than following it
             tokens += text
         tokens = [*tokens, vocabulary.token(Mark.END)][:limit]
         if len(tokens) > asked:
@@ -69,26 +73,26 @@ class _Row:
 
 
 def _along(polygon: Polygon, count: int, to_locations: Transform) -> list[list[float]]:
-    """About where each of a line's tokens is printed: x, y, and the doubt of each. Nothing for text that wraps."""
+    """About where each of a line's tokens is printed: x, y, and the spread of each. Nothing for text that wraps."""
     a, b, c, d = np.array(polygon)
     length, height = math.dist(a, b), math.dist(a, d)
     if not count or length < 0.2 * height * count or not height:
         return []
     shares = (np.arange(count)[:, None] + 0.5) / count
     centres = to_locations((a + d) / 2 + shares * (b + c - a - d) / 2)
-    doubt = np.array([0.25 * height + max(0.02, 0.2 / count) * length, 0.35 * height])
-    doubt *= to_locations.matrix.diagonal()[:2]
-    return np.hstack([centres, np.broadcast_to(doubt.clip(min=5), centres.shape)]).tolist()
+    spread = np.array([0.25 * height + max(0.02, 0.2 / count) * length, 0.35 * height])
+    spread *= to_locations.matrix.diagonal()[:2]
+    return np.hstack([centres, np.broadcast_to(spread.clip(min=5), centres.shape)]).tolist()
 
 
 def collate(rng: random.Random, scenes: list[Scene], config: Config, vocabulary: Vocabulary) -> dict[str, Any]:
-    """Each page is encoded once for its drills, of which it takes the first, up to `max_tokens`."""
+    """Each page is encoded once for its samples, of which it takes the first, up to `max_tokens`."""
     rows, pages = [], []
     for scene in scenes:
         (pixels, to_locations), row = place(scene.image, config, rng), _Row()
-        for drill in scene.drills:
-            row.add(drill, to_locations, vocabulary, config.max_tokens - len(row.tokens))
-        row.glances = rng.sample(row.glances, min(GUIDED, len(row.glances)))
+        for sample in scene.samples:
+            row.add(sample, to_locations, vocabulary, config.max_tokens - len(row.tokens))
+        row.attention_targets = rng.sample(row.attention_targets, min(GUIDED, len(row.attention_targets)))
         row.spots = np.hstack([to_locations(scene.spots[:, :2]), scene.spots[:, 2:]]).tolist()
         rows.append(row)
         pages.append(pixels)
@@ -106,5 +110,5 @@ def collate(rng: random.Random, scenes: list[Scene], config: Config, vocabulary:
         "places": padded("places", torch.long, -1, 2),
         "wanted": padded("wanted", torch.long, UNSCORED),
         "spots": padded("spots", torch.float, -1, 4),
-        "sights": padded("sights", torch.float, -1, 9),
-    } | {name: padded(name, torch.float, -1, 5) for name in ("glances", "beside", "above")}
+        "see_targets": padded("see_targets", torch.float, -1, 9),
+    } | {name: padded(name, torch.float, -1, 5) for name in ("attention_targets", "beside", "above")}

@@ -17,21 +17,23 @@ if TYPE_CHECKING:
     from seetell.models.stnet.network import Network
 
 
-class Told(NamedTuple):
+class DecodedToken(NamedTuple):
     token: int
-    chance: float
+    probability: float
     state: Tensor  # the hidden state that chose it, which is that of the token before
 
 
 @torch.inference_mode()
-def generate(network: "Network", pixels: Tensor, prompts: list[list[int]], limits: list[int]) -> list[list[Told]]:
+def generate(
+    network: "Network", pixels: Tensor, prompts: list[list[int]], limits: list[int]
+) -> list[list[DecodedToken]]:
     """Greedy answers, each up to its <end> or its limit of tokens."""
     device, words = network.marks.device, network.config.words
     # It sees before it tells, so no answer starts with bare text. OCR is given its place, and needs no <see>.
     seeing = [network.config.see and prompt[0] in (words + Mark.VQA, words + Mark.READ) for prompt in prompts]
     openings = torch.tensor([Mark.SEE, Mark.OPEN, Mark.END], device=device) + words
     memory = network.look(pixels[None].to(device))
-    answers: list[list[Told]] = [[] for _ in prompts]
+    answers: list[list[DecodedToken]] = [[] for _ in prompts]
     tokens = [token for prompt in prompts for token in prompt]
     places = [(number, at) for number, prompt in enumerate(prompts) for at in range(len(prompt))]
     while tokens:
@@ -42,10 +44,12 @@ def generate(network: "Network", pixels: Tensor, prompts: list[list[int]], limit
         chosen = every.argmax(-1)
         if not answers[0]:
             chosen = openings[every[:, openings].argmax(-1)].where(torch.tensor(seeing, device=device), chosen)
-        chances = every.gather(1, chosen[:, None])[:, 0]
+        probabilities = every.gather(1, chosen[:, None])[:, 0]
         tokens, places = [], []
-        for number, token, chance, state in zip(last, chosen.tolist(), chances.tolist(), states, strict=True):
-            answers[number].append(Told(token, chance, state))
+        for number, token, probability, state in zip(
+            last, chosen.tolist(), probabilities.tolist(), states, strict=True
+        ):
+            answers[number].append(DecodedToken(token, probability, state))
             length = len(prompts[number]) + len(answers[number])
             if (
                 token != words + Mark.END
@@ -69,7 +73,7 @@ def answer(
             f"A question is too long: this model takes {network.config.max_tokens} tokens with the answer."
         )
 
-    def pieces(told: list[Told]) -> list[Piece]:
+    def pieces(told: list[DecodedToken]) -> list[Piece]:
         starts = [at for at, (token, _, _) in enumerate(told) if at == 0 or token >= vocabulary.words]
         found = []
         for start, stop in zip(starts, [*starts[1:], len(told)], strict=True):
@@ -80,7 +84,9 @@ def answer(
                 polygon = as_polygon(to_locations.inverse()(corners).clip(0, image.size))
             text = vocabulary.decode([token for token, _, _ in told[start + marked : stop]])
             # The mark that follows counts too: it is the choice to stop there.
-            found.append(Piece(mark, text, polygon, math.prod(chance for _, chance, _ in told[start : stop + 1])))
+            found.append(
+                Piece(mark, text, polygon, math.prod(probability for _, probability, _ in told[start : stop + 1]))
+            )
         return found
 
     return list(map(pieces, generate(network, pixels, encoded, limits)))

@@ -1,116 +1,91 @@
-"""STNet's fine-tuning on SROIE, CORD and DocVQA, as questions, mixed one to one with TVG."""
+"""STNet's fine-tuning on labelled sets, mixed one to one with TVG."""
 
 import random
-import re
-from collections import defaultdict
-from collections.abc import Iterator
-from itertools import groupby
-from pathlib import Path
+from dataclasses import replace
 from typing import ClassVar, NamedTuple
 
-from rapidfuzz import fuzz
-
 from seetell.core.errors import UsageError
-from seetell.core.geometry import Polygon, bounds, cut, rectangle
-from seetell.datasets.public import cord, sroie
-from seetell.datasets.public.docvqa import load_docvqa
-from seetell.datasets.tables.table import open_image
-from seetell.models.stnet.batches import Drill, Scene
-from seetell.models.stnet.recipe import BATCH, STNetRecipe, paper_schedule
-from seetell.models.stnet.scenes import TextLine, vqa_drill
-from seetell.models.stnet.tasks import QUESTIONS, Mark, Prompt, flatten
+from seetell.datasets.generators.documents import generate_document
+from seetell.models.manifest import find_manifest
+from seetell.models.stnet import saved, scenes
+from seetell.models.stnet.batches import Scene
+from seetell.models.stnet.finetune_sets import SETS
+from seetell.models.stnet.recipe import PAPER_PASS, PAPER_STEP, STNetRecipe, paper_schedule
+from seetell.models.stnet.tasks import QUESTIONS
 from seetell.models.training.recipe import Request, Schedule
-
-EPOCHS = {"sroie": 250, "cord": 250, "docvqa": 300}  # the paper's
-ALIKE = 80  # of 100: how like its label a value's printed lines must be
-Sample = tuple[Path, list[Drill]]
 
 
 class Preset(NamedTuple):
-    held_out: int  # pages
-    schedule: Schedule | None
+    pages: int  # of the labelled sets in a batch; TVG and replay each add as many
+    held_out: int  # pages to validate on, at most
+    schedule: Schedule | None  # None for the paper's, which follows from the epochs
+    additions: bool = False  # the default of `augment`, `lines` and `replay`, which the paper does not have
 
 
 class FinetuneRecipe(STNetRecipe):
-    """With `see_supervision=no`, only TVG has a see loss: the paper's STNet. With yes, it is STNet*."""
+    """With `see_supervision=no`, only TVG has polygons: the paper's STNet. With yes, it is STNet*.
+
+    Whatever the options, a step has the same pages of the labelled sets, so that runs can be compared.
+    """
 
     presets: ClassVar = {
-        "paper": Preset(0, None),
-        "gpu": Preset(24, Schedule(steps=600, rate=1e-3, warmup=30, decay=0.9, accumulate=8)),
-        "compact": Preset(24, Schedule(steps=3000, rate=1e-3, decay=0.9, accumulate=4)),
-        "debug": Preset(0, Schedule(steps=2, rate=2e-2, warmup=1, accumulate=2, save_every=2)),
+        "paper": Preset(PAPER_PASS // 2, 48, None),
+        "gpu": Preset(4, 48, Schedule(steps=6000, rate=1e-3, decay=0.9, save_every=1000), additions=True),
+        "compact": Preset(1, 24, Schedule(steps=3000, rate=1e-3, decay=0.9, accumulate=2), additions=True),
+        "debug": Preset(1, 1, Schedule(steps=2, rate=2e-2, warmup=1, save_every=2)),
     }
-    formats = (*EPOCHS, "tvg")
-    option_names = (*STNetRecipe.option_names, "see_supervision")
+    formats = (*SETS, "tvg")
+    option_names = (*STNetRecipe.option_names, "see_supervision", "augment", "lines", "replay")
 
     def __init__(self, request: Request) -> None:
-        sets = [name for name in EPOCHS if name in request.data]
+        sets = {name: SETS[name] for name in SETS if name in request.data}
         if not sets:
-            raise UsageError(f"Name a set with --data FORMAT=PATH. STNet is fine-tuned on {', '.join(EPOCHS)}.")
-        taught = (*sroie.FIELD_NAMES.values(),) * ("sroie" in sets) + ("parse",) * ("cord" in sets)
-        super().__init__(request, taught)
-        load = {"sroie": _sroie, "cord": _cord, "docvqa": _docvqa}
-        samples = [sample for name in sets for sample in load[name](request.data[name])]
-        if not samples:
+            raise UsageError(f"Name a set with --data FORMAT=PATH. STNet is fine-tuned on {', '.join(SETS)}.")
+        self.teaches = tuple(dict.fromkeys(name for each in sets.values() for name in each.teaches))
+        super().__init__(request, self.teaches)
+        if self.start and find_manifest(self.start) and saved.read_config(self.start).see > self.config.see:
+            raise UsageError(f"{request.init} has learned <see>. For see=no, start from a model pre-trained with it.")
+        self.preset = self.presets[request.preset]
+        # Without <see>, polygons would still reach the model through the guide losses.
+        self.supervised = self.switch("see_supervision", True) and self.config.see
+        self.augment, self.replay = (self.switch(name, self.preset.additions) for name in ("augment", "replay"))
+        self.with_lines = self.switch("lines", self.preset.additions) and self.supervised
+        if self.replay:
+            self.config = self.config.model_copy(update={"taught": tuple(QUESTIONS)})
+
+        pages = [page for name, each in sets.items() for page in each.pages(request.data[name])]
+        self.pages, self.validation = ([page for page in pages if page.held_out == held] for held in (False, True))
+        if not self.pages:  # the set is too small to split
+            self.pages, self.validation = pages, []
+        if not pages:
             raise UsageError("The set has no answers to learn from. Name its training split.")
-        if not self.switch("see_supervision", True):
-            samples = [(image, [_unseen(drill) for drill in drills]) for image, drills in samples]
-        random.Random(0).shuffle(samples)
-        held, schedule = self.presets[request.preset]
-        held = min(held, len(samples) // 10)
-        self.kept_back, self.samples = samples[:held], samples[held:]
-        pages = max(EPOCHS[name] for name in sets) * len(self.samples) * (1 + self.with_tvg)
-        self.schedule = schedule or paper_schedule(pages // BATCH)
+        epochs = max(each.epochs for each in sets.values())
+        self.schedule = self.preset.schedule or paper_schedule(epochs * len(self.pages) // (PAPER_STEP // 2))
 
     def scenes(self, rng: random.Random) -> list[Scene]:
-        if self.with_tvg and rng.random() < 0.5:
-            return [self.tvg_scene(rng)]
-        image, drills = rng.choice(self.samples)
-        return [Scene(open_image(str(image)), rng.sample(drills, len(drills)))]
+        seeds = [rng.getrandbits(64) for _ in range(self.preset.pages)]  # first, so that no option changes them
+        batch = [self._labelled_scene(random.Random(seed)) for seed in seeds]
+        batch += [self.tvg_scene(rng) for _ in seeds if self.with_tvg]
+        return batch + [self._replayed_scene(rng) for _ in seeds if self.replay]
+
+    def _labelled_scene(self, rng: random.Random) -> Scene:
+        page = rng.choice(self.pages)
+        scene = page.scene(rng)
+        if not self.supervised:
+            scene.samples = [(prompt, [p._replace(polygon=None) for p in pieces]) for prompt, pieces in scene.samples]
+        if self.with_lines and page.lines:
+            scene.samples += scenes.text_scene(rng, scene.image, page.lines).samples
+        return scenes.augmented(rng, scene) if self.augment and not page.is_rendered else scene
+
+    def _replayed_scene(self, rng: random.Random) -> Scene:
+        """A generated document, so that the fields which the sets do not label are not forgotten."""
+        scene = scenes.generated_scene(rng, generate_document(rng))
+        if "parse" not in self.teaches:
+            return scene
+        # A generated parse has only the items, which would contradict CORD's.
+        return replace(scene, samples=[each for each in scene.samples if each[0].question != QUESTIONS["parse"]])
 
     def held_out(self) -> list[Scene]:
-        return [Scene(open_image(str(image)), drills) for image, drills in self.kept_back]
-
-
-def _unseen(drill: Drill) -> Drill:
-    return drill[0], [piece._replace(polygon=None) for piece in drill[1]]
-
-
-def _sroie(place: str) -> Iterator[Sample]:
-    for receipt in sroie.load_sroie(place):
-        found = [(name, text, printed_at(name, text, receipt.lines)) for name, text in receipt.fields.items()]
-        if found:
-            yield receipt.image, [vqa_drill(QUESTIONS[name], text, polygon) for name, text, polygon in found]
-
-
-def printed_at(name: str, text: str, lines: list[TextLine]) -> Polygon | None:
-    """SROIE does not link its fields to its lines, so they are matched by text."""
-    if name in ("date", "total"):
-        pattern = re.compile(rf"(?<![\d.,]){re.escape(text)}(?!\d)")
-        places = [
-            cut(p, m.start() / len(line), m.end() / len(line)) for p, line in lines if (m := pattern.search(line))
-        ]
-        captions = [bounds(polygon) for polygon, line in lines if name.upper() in line]
-        beside = [p for p in places if any(top < (p[0][1] + p[2][1]) / 2 < bottom for _, top, _, bottom in captions)]
-        return beside[-1] if beside else places[0] if places else None
-
-    def likeness(run: list[TextLine]) -> float:
-        return fuzz.ratio("".join(line for _, line in run).replace(" ", ""), text.replace(" ", ""))
-
-    best = max((lines[at : at + n] for at in range(len(lines)) for n in range(1, 7)), key=likeness, default=[])
-    return rectangle(*bounds(corner for polygon, _ in best for corner in polygon)) if likeness(best) >= ALIKE else None
-
-
-def _cord(place: str) -> Iterator[Sample]:
-    for receipt in cord.load_cord(place):
-        polygons = defaultdict(list)
-        for entity in sorted(receipt.entities, key=lambda entity: entity.polygon[0][1]):
-            polygons[entity.category, entity.text].append(entity.polygon)
-        # Equal values under one key, such as two items' prices, take their places from the top down.
-        pieces = flatten(receipt.parse, lambda *key, left=polygons: left[key].pop(0) if left[key] else None)
-        yield receipt.image, [(Prompt(Mark.VQA, QUESTIONS["parse"]), list(pieces))]
-
-
-def _docvqa(place: str) -> Iterator[Sample]:
-    for image, questions in groupby((q for q in load_docvqa(place) if q.answers), lambda question: question.image):
-        yield image, [vqa_drill(question.question, question.answers[0]) for question in questions]
+        rng = random.Random("held out")
+        pages = rng.sample(self.validation, min(self.preset.held_out, len(self.validation)))
+        return [page.scene(rng) for page in pages]

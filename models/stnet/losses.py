@@ -17,7 +17,7 @@ def losses(network: "Network", batch: dict[str, Any], see_weight: float, guide_w
     memory = network.look(batch["pixels"])
     hidden, wanted = network(batch["tokens"], batch["places"], memory), batch["wanted"].flatten()
     lm = functional.cross_entropy(network.tell(hidden).flatten(0, 1), wanted, ignore_index=UNSCORED, reduction="none")
-    columns, truth = batch["sights"].split([1, 8], 2)
+    columns, truth = batch["see_targets"].split([1, 8], 2)
     coordinates, logs = network.see(hidden.take_along_dim(columns.long().clamp(min=0), 1))
     parts = {"lm": _mean(lm, wanted != UNSCORED)}  # equation 1
     parts["see"] = _mean((coordinates - truth).square(), columns >= 0)  # equation 5
@@ -27,8 +27,12 @@ def losses(network: "Network", batch: dict[str, Any], see_weight: float, guide_w
         near = (-0.125 * (torch.arange(LOCATIONS, device=logs.device) - truth[..., None]).square()).softmax(-1)
         layers = list(memory.queries)
         last, middle = layers[-2:], [layers[(len(layers) - 1) // 2]]
-        parts["guide"] = _mean(-(near * logs).sum(-1), columns >= 0) + _glance_loss(memory, batch["glances"], last, 0)
-        parts["clues"] = sum(_glance_loss(memory, batch[name], middle, n) for n, name in enumerate(("beside", "above")))
+        parts["guide"] = _mean(-(near * logs).sum(-1), columns >= 0) + _attention_loss(
+            memory, batch["attention_targets"], last, 0
+        )
+        parts["clues"] = sum(
+            _attention_loss(memory, batch[name], middle, n) for n, name in enumerate(("beside", "above"))
+        )
         parts["spots"] = _spot_loss(network, memory, batch["spots"])
         parts["loss"] = parts["loss"] + guide_weight * (parts["guide"] + 0.5 * parts["clues"] + parts["spots"])
     return parts
@@ -45,13 +49,13 @@ def _spot_loss(network: "Network", memory: "Memory", spots: Tensor) -> Tensor:
     return _mean(letter + 3 * name, spots[..., 2:3] >= 0)
 
 
-def _glance_loss(memory: "Memory", glances: Tensor, layers: list[int], head: int) -> Tensor:
+def _attention_loss(memory: "Memory", attention_targets: Tensor, layers: list[int], head: int) -> Tensor:
     """How far that head of those layers is from attending where it should.
 
     Finding this alignment unaided is what takes a small decoder longest.
     """
-    columns, centres, doubts = glances.split([1, 2, 2], 2)
-    near = -0.5 * ((memory.centres - centres[:, :, None]) / doubts[:, :, None]).square().sum(-1)
+    columns, centres, spreads = attention_targets.split([1, 2, 2], 2)
+    near = -0.5 * ((memory.centres - centres[:, :, None]) / spreads[:, :, None]).square().sum(-1)
     misses = []
     for layer in layers:
         queries, keys = memory.queries[layer][:, head], memory.page[layer][0][:, head]

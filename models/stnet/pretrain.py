@@ -14,7 +14,7 @@ from seetell.datasets.tables import Stored, find_tables, generate_table
 from seetell.datasets.tables.table import open_image
 from seetell.models.stnet import scenes
 from seetell.models.stnet.batches import Scene
-from seetell.models.stnet.recipe import STNetRecipe, paper_schedule
+from seetell.models.stnet.recipe import PAPER_PASS, STNetRecipe, paper_schedule
 from seetell.models.stnet.tasks import QUESTIONS
 from seetell.models.training.recipe import Request, Schedule
 
@@ -45,7 +45,7 @@ class PretrainRecipe(STNetRecipe):
     presets: ClassVar = {
         # The paper does not give its shares or its steps. These shares follow the sizes of its sets.
         "paper": Preset(
-            {"pages": Stage(1, 1, 16, {"synthdog": 0.55, "table": 0.2, "tvg": 0.25})}, paper_schedule(200_000)
+            {"pages": Stage(1, PAPER_PASS, 16, {"synthdog": 0.55, "table": 0.2, "tvg": 0.25})}, paper_schedule(200_000)
         ),
         "compact": Preset(CURRICULUM, Schedule(steps=40_000, rate=3e-3, warmup=100, decay=0.5)),
         "gpu": Preset(

@@ -29,8 +29,9 @@ from seetell.models.training import onnx_file
 from seetell.models.training.layers import text_stem
 from seetell.models.training.recipe import Recipe, Request, Schedule
 
-SEE_WEIGHT = 0.001  # the paper's lambda
-BATCH = 28  # the paper's pages in a step
+# Lambda. The paper's would swamp a small model, since one misplaced polygon gives equation 5 a loss of many thousands.
+SEE_WEIGHTS = {"patches": 0.001, "reader": 0.00002}
+PAPER_STEP, PAPER_PASS = 28, 4  # pages in one of the paper's steps, and in one pass through the network
 # Of template questions on a table. Most are of the one kind that has a polygon to learn from.
 QUESTION_COUNTS = {kind: 12 if kind == "extraction" else 1 for kind in KINDS}
 DRAWN = 4  # held-out pages whose predictions go to TensorBoard
@@ -38,7 +39,8 @@ DRAWN = 4  # held-out pages whose predictions go to TensorBoard
 
 def paper_schedule(steps: int) -> Schedule:
     """Adam at 5e-5, climbing for a tenth of the steps and then falling."""
-    return Schedule(steps, 5e-5, steps // 10, 0.9, "adamw", weight_decay=0.0, accumulate=BATCH, save_every=2000)
+    passes = PAPER_STEP // PAPER_PASS
+    return Schedule(steps, 5e-5, steps // 10, 0.9, "adamw", weight_decay=0.0, accumulate=passes, save_every=2000)
 
 
 class STNetRecipe(Recipe):
@@ -54,7 +56,7 @@ class STNetRecipe(Recipe):
         self.config = config.model_copy(update=changes | {"taught": taught})
         self.vocabulary = Vocabulary(self.config, self.start)
         self.with_tvg = self.switch("tvg", True)
-        self.see_weight = self.number("see_weight", SEE_WEIGHT)
+        self.see_weight = self.number("see_weight", SEE_WEIGHTS[config.stem])
         self.guide_weight = self.number("guide_weight", 0.5 if config.stem == "reader" else 0.0)
         self._drawn: dict[str, Image.Image] = {}
 
@@ -114,10 +116,10 @@ class STNetRecipe(Recipe):
         """For each task, by free decoding: the share of answers that are exact, and of polygons with IoU >= 0.5."""
         scores = defaultdict(list)
         for number, scene in enumerate(self.held_out()):
-            drills = [d for d in scene.drills if len(self.vocabulary.prompt(d[0])) < self.config.max_tokens]
-            limits = [sum(len(self.vocabulary.encode(p.text)) + 1 for p in pieces) + 4 for _, pieces in drills]
-            answers = decoding.answer(network, self.vocabulary, scene.image, [prompt for prompt, _ in drills], limits)
-            for (prompt, wanted), told in zip(drills, answers, strict=True):
+            samples = [d for d in scene.samples if len(self.vocabulary.prompt(d[0])) < self.config.max_tokens]
+            limits = [sum(len(self.vocabulary.encode(p.text)) + 1 for p in pieces) + 4 for _, pieces in samples]
+            answers = decoding.answer(network, self.vocabulary, scene.image, [prompt for prompt, _ in samples], limits)
+            for (prompt, wanted), told in zip(samples, answers, strict=True):
                 unplaced = any(piece.mark == Mark.SEE and not piece.polygon for piece in wanted)  # such as a sum
                 task = prompt.task.name.lower() + "_unplaced" * unplaced
                 task = "parse" if prompt.question == QUESTIONS["parse"] else task
@@ -141,7 +143,7 @@ def _drawing(scene: Scene, told: list[Piece]) -> Image.Image:
     """True polygons in green; what was seen and told in red."""
     picture = scene.image.convert("RGB")
     pen = ImageDraw.Draw(picture)
-    for colour, pieces in ("green", [piece for _, wanted in scene.drills for piece in wanted]), ("red", told):
+    for colour, pieces in ("green", [piece for _, wanted in scene.samples for piece in wanted]), ("red", told):
         for piece in pieces:
             if piece.polygon:
                 pen.polygon(piece.polygon, outline=colour)

@@ -12,7 +12,7 @@ from seetell.core.errors import UsageError
 from seetell.models.manifest import Manifest, find_manifest, read_manifest
 from seetell.models.stnet.config import BYTES, FORMAT, SPOT_CLASSES, Config
 from seetell.models.stnet.donut import donut_config, donut_weights
-from seetell.models.stnet.tasks import TOKENIZER, Vocabulary
+from seetell.models.stnet.tasks import TOKENIZER, Vocabulary, load_tokenizer
 from seetell.models.training.growth import grow_head
 
 if TYPE_CHECKING:
@@ -20,35 +20,45 @@ if TYPE_CHECKING:
 
 FILE, WEIGHTS = "stnet.json", "stnet.safetensors"
 ADDED = {"marks", "locations", "physical.weight", "physical.bias"}  # what Donut lacks
+WORD_TABLES = {"decoder.embed_tokens.weight", "head.weight"}
 
 
 def read_config(folder: Path) -> Config:
-    """Of an STNet or of a Donut. An auxiliary head has today's classes, to which `read_network` grows it."""
-    if not find_manifest(folder):
-        return donut_config(folder)
+    """Of an STNet or of a Donut, with room for the byte tokens and for today's classes in an auxiliary head."""
+    config = _stored_config(folder) if find_manifest(folder) else donut_config(folder)
+    tokenizer = load_tokenizer(folder)
+    words = max(config.words, tokenizer.get_vocab_size() + BYTES) if tokenizer else config.words
+    return config.model_copy(update={"words": words, "spotted": config.spotted and BYTES + len(SPOT_CLASSES)})
+
+
+def _stored_config(folder: Path) -> Config:
     read_manifest(folder, "stnet")
     try:
         facts = json.loads((folder / FILE).read_bytes())
         if facts["format"] <= FORMAT:
-            return Config(**facts | {"spotted": facts["spotted"] and BYTES + len(SPOT_CLASSES)})
+            return Config(**facts)
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise UsageError(f"{folder / FILE} is damaged: {error}") from error
     raise UsageError(f"{folder} was written by a later seetell. Upgrade to use it.")
 
 
 def read_network(folder: Path, config: Config) -> "Network":
+    """The stored weights, grown to the sizes that `read_config` gave."""
     from seetell.models.stnet.network import Network  # timm and transformers take seconds to import
 
     network = Network(config)
+    fresh = network.state_dict()
     try:
         if manifest := find_manifest(folder):
             weights, characters = load_file(folder / WEIGHTS), tuple(map(str, range(BYTES)))
             if config.spotted:
                 grow_head(weights, "spot_head", characters + manifest.classes, characters + SPOT_CLASSES)
-            network.load_state_dict(weights)
         else:
-            weights = donut_weights(folder)
-            network.load_state_dict({n: v if n in ADDED else weights[n] for n, v in network.state_dict().items()})
+            weights = donut_weights(folder) | {name: fresh[name] for name in ADDED}
+        for name in fresh.keys() & WORD_TABLES:  # a token at the mean is never the likeliest before it is trained
+            table = weights[name]
+            weights[name] = torch.cat([table, table.mean(0).expand(config.words - len(table), -1)])
+        network.load_state_dict({name: weights[name] for name in fresh})
     except (OSError, KeyError, ValueError, RuntimeError, SafetensorError) as error:
         raise UsageError(f"The weights in {folder} are missing, damaged or not of its config: {error}") from error
     return network

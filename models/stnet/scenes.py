@@ -1,4 +1,4 @@
-"""What STNet learns from: lines, SynthDoG-style pages, tables and labelled documents, each with its drills."""
+"""What STNet learns from: lines, SynthDoG-style pages, tables and labelled documents, each with its samples."""
 
 import random
 import string
@@ -21,38 +21,39 @@ from seetell.datasets.rendering.sheet import Generated, Sheet
 from seetell.datasets.rendering.typefaces import Face, choose_face, choose_printer_face, families, has_glyph
 from seetell.datasets.tables import Table
 from seetell.datasets.tvg import Pair
-from seetell.models.stnet.batches import Drill, Scene
+from seetell.models.stnet.batches import Sample, Scene
 from seetell.models.stnet.config import SPOT_CLASSES
 from seetell.models.stnet.tasks import ITEM_KEYS, QUESTIONS, Clues, Mark, Piece, Prompt, flatten
 
 TextLine = tuple[Polygon, str]
 SPOTS = 768  # of a page, at most
 SPOT_INDEX = {name: index for index, name in enumerate(SPOT_CLASSES)}
-POINTED = 6  # lines of a page that OCR is asked for
+REAL_LINE = 24  # px: the usual height of a line on a scanned receipt
+OCR_LINES = 6  # lines of a page that OCR is asked for
 
 
-def read_drill(lines: Sequence[TextLine]) -> Drill:
+def read_sample(lines: Sequence[TextLine]) -> Sample:
     return Prompt(Mark.READ), [Piece(Mark.SEE, text, polygon) for polygon, text in lines]
 
 
-def ocr_drills(rng: random.Random, lines: Sequence[TextLine]) -> list[Drill]:
-    chosen = rng.sample(lines, min(POINTED, len(lines)))
+def ocr_samples(rng: random.Random, lines: Sequence[TextLine]) -> list[Sample]:
+    chosen = rng.sample(lines, min(OCR_LINES, len(lines)))
     return [(Prompt(Mark.OCR, polygon=polygon), [Piece(Mark.TEXT, text)]) for polygon, text in chosen]
 
 
-def vqa_drill(question: str, text: str, polygon: Polygon | None = None, clues: Clues = (None, None)) -> Drill:
+def vqa_sample(question: str, text: str, polygon: Polygon | None = None, clues: Clues = (None, None)) -> Sample:
     """An answer without a polygon has its <see> too, but no see loss."""
     return Prompt(Mark.VQA, question, clues=clues), [Piece(Mark.SEE, text, polygon)] if text else []
 
 
 def text_scene(rng: random.Random, image: Image.Image, lines: Sequence[TextLine]) -> Scene:
-    return Scene(image, [*ocr_drills(rng, lines), read_drill(lines)])
+    return Scene(image, [*ocr_samples(rng, lines), read_sample(lines)])
 
 
 def tvg_scene(rng: random.Random, table: Table, pairs: Sequence[Pair]) -> Scene:
-    drills = [vqa_drill(pair.question, pair.answer, pair.polygon, _clues(table, pair)) for pair in pairs]
-    drills += ocr_drills(rng, table.lines())
-    return Scene(table.image(), rng.sample(drills, len(drills)) or [read_drill([])])
+    samples = [vqa_sample(pair.question, pair.answer, pair.polygon, _clues(table, pair)) for pair in pairs]
+    samples += ocr_samples(rng, table.lines())
+    return Scene(table.image(), rng.sample(samples, len(samples)) or [read_sample([])])
 
 
 def _clues(table: Table, pair: Pair) -> Clues:
@@ -98,7 +99,7 @@ def line_scene(rng: random.Random) -> Scene:
 def pairs_scene(rng: random.Random) -> Scene:
     """A few captions with their values, so that an answer must be found before it is read."""
     sheet, style, y = Sheet(384, 128), _style(rng), rng.uniform(2, 20)
-    lines, drills = list[TextLine](), []
+    lines, samples = list[TextLine](), []
     for caption in rng.sample(english_words(), 4):
         printed, value, left = rng.choice([str.upper, str.title])(caption), _token(rng), rng.uniform(4, 24)
         room = sheet.width - left - style.width(printed + value) - 4
@@ -106,10 +107,10 @@ def pairs_scene(rng: random.Random) -> Scene:
             box = sheet.write(left, y, printed, style)
             polygon = rectangle(*sheet.write(box[2] + rng.uniform(1.2 * style.size, room), y, value, style))
             lines += [(rectangle(*box), printed), (polygon, value)]
-            drills.append(vqa_drill(f"What is the {caption.lower()}?", value, polygon, (rectangle(*box), None)))
+            samples.append(vqa_sample(f"What is the {caption.lower()}?", value, polygon, (rectangle(*box), None)))
         y += style.size * rng.uniform(1.05, 1.6)
     image = degrade.printed(rng, sheet.draw(), style.size) if rng.random() < 0.5 else sheet.draw()
-    return Scene(image, [*drills, *ocr_drills(rng, lines)[:2], read_drill(lines)])
+    return Scene(image, [*samples, *ocr_samples(rng, lines)[:2], read_sample(lines)])
 
 
 @cache
@@ -154,12 +155,12 @@ def document_scene(rng: random.Random, image: Image.Image, document: LabelledDoc
     printed = [(label, found) for label in document.labels if (found := pieces(label))]
     first = {label.name: found for label, found in reversed(printed)}
     names = [name for name in FIELDS if name in first or rng.random() < 0.3]
-    drills: list[Drill] = [(Prompt(Mark.VQA, QUESTIONS[name]), first.get(name, [])) for name in names]
-    drills.append(vqa_drill(QUESTIONS["type"], document.type))
+    samples: list[Sample] = [(Prompt(Mark.VQA, QUESTIONS[name]), first.get(name, [])) for name in names]
+    samples.append(vqa_sample(QUESTIONS["type"], document.type))
     texts = [(line.polygon, line.text) for line in lines]
-    drills = rng.sample(drills, len(drills)) + ocr_drills(rng, texts)[:3]
-    long = [(Prompt(Mark.VQA, QUESTIONS["parse"]), _menu(printed)), read_drill(texts)]  # last, as they may be cut
-    return Scene(image, [*drills, rng.choice(long)], _spots(rng, document, page))
+    samples = rng.sample(samples, len(samples)) + ocr_samples(rng, texts)[:3]
+    long = [(Prompt(Mark.VQA, QUESTIONS["parse"]), _menu(printed)), read_sample(texts)]  # last, as they may be cut
+    return Scene(image, [*samples, rng.choice(long)], _spots(rng, document, page))
 
 
 def _spots(rng: random.Random, document: LabelledDocument, page: int) -> np.ndarray:
@@ -207,12 +208,27 @@ def moved(scene: Scene, image: Image.Image, transform: Transform) -> Scene:
         return part._replace(polygon=part.polygon and transform.polygon(part.polygon))
 
     spots = np.hstack([transform(scene.spots[:, :2]), scene.spots[:, 2:]])
-    return Scene(image, [(carried(prompt), list(map(carried, pieces))) for prompt, pieces in scene.drills], spots)
+    return Scene(image, [(carried(prompt), list(map(carried, pieces))) for prompt, pieces in scene.samples], spots)
+
+
+def augmented(rng: random.Random, scene: Scene) -> Scene:
+    """A real page at another size, a little turned, and often printed and captured once more."""
+    scale, image = rng.uniform(0.7, 1.15), scene.image.convert("L")
+    size = max(1, round(image.width * scale * rng.uniform(0.9, 1.1))), max(1, round(image.height * scale))
+    scaling, turn = Transform.scale(size[0] / image.width, size[1] / image.height), Transform.turn(rng.gauss(0, 0.012))
+    left, top, right, bottom = bounds(turn(rectangle(0, 0, *size)))
+    placing = turn.then(Transform.shift(-left, -top))
+    image = placing.warp(image.resize(size, degrade.BICUBIC), (round(right - left), round(bottom - top)), 255)
+    if rng.random() < 0.2:
+        image = degrade.printed(rng, image, REAL_LINE * scale)
+    if rng.random() < 0.5:
+        image = degrade.captured(rng, image, REAL_LINE * scale)
+    return moved(scene, image, scaling.then(placing))
 
 
 def band(rng: random.Random, scene: Scene, height: int) -> Scene:
-    """A strip across a page, round one of its answers, with the drills that can be answered from it."""
-    answers = [piece.polygon for _, pieces in scene.drills for piece in pieces if piece.polygon]
+    """A strip across a page, round one of its answers, with the samples that can be answered from it."""
+    answers = [piece.polygon for _, pieces in scene.samples for piece in pieces if piece.polygon]
     if scene.image.height <= height or not answers:
         return scene
     top = int(np.clip(rng.choice(answers)[0][1] - rng.uniform(0.2, 0.8) * height, 0, scene.image.height - height))
@@ -220,11 +236,11 @@ def band(rng: random.Random, scene: Scene, height: int) -> Scene:
     def inside(part: Piece | Prompt) -> bool:
         return not part.polygon or top <= bounds(part.polygon)[1] <= bounds(part.polygon)[3] <= top + height
 
-    drills = [
+    samples = [
         (prompt, list(filter(inside, pieces)))
-        for prompt, pieces in scene.drills
+        for prompt, pieces in scene.samples
         if prompt.task == Mark.READ or (inside(prompt) and all(map(inside, pieces)))
     ]
     strip = scene.image.crop((0, top, scene.image.width, top + height))
     spots = scene.spots[(top < scene.spots[:, 1]) & (scene.spots[:, 1] < top + height)]
-    return moved(Scene(strip, drills, spots), strip, Transform.shift(0, -top)) if drills else scene
+    return moved(Scene(strip, samples, spots), strip, Transform.shift(0, -top)) if samples else scene

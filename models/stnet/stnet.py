@@ -12,7 +12,7 @@ from PIL import Image
 
 from seetell.core.documents import Page
 from seetell.core.errors import UsageError
-from seetell.core.geometry import as_polygon, cut
+from seetell.core.geometry import Transform, cut, rounded
 from seetell.core.lookup import field_asked
 from seetell.core.result import Findings, Region, Value
 from seetell.core.schema import DOCUMENT_TYPES, FIELDS, DocumentType
@@ -20,10 +20,11 @@ from seetell.core.text import Word
 from seetell.core.values.words import tidy
 from seetell.models.manifest import digest
 from seetell.models.stnet import decoding, saved
+from seetell.models.stnet.snapping import Snapped, snap
 from seetell.models.stnet.tasks import ITEM_KEYS, QUESTIONS, SUM_KEYS, Mark, Piece, Prompt, Vocabulary, nest
 
 log = logging.getLogger(__name__)
-SHORT = 400  # tokens at most in the answer to a question
+ANSWER_TOKENS = 400  # tokens at most in the answer to a question
 
 
 class STNet:
@@ -78,12 +79,16 @@ class STNet:
         said = best[QUESTIONS["type"]].text if QUESTIONS["type"] in best else None
         otherwise: DocumentType = "other" if "type" in taught else "receipt"  # SROIE and CORD hold nothing else
         kind = next((kind for kind in DOCUMENT_TYPES if kind == said), otherwise)
-        answers = {question: best[words] for question, words in worded.items() if words in best}
+        answers = {
+            question: best[words].model_copy(update={"value": tidy(best[words].text)})
+            for question, words in worded.items()
+            if words in best
+        }
         return Findings(type=kind, fields=fields, items=items), answers
 
     def _answers(self, image: Image.Image, prompts: list[Prompt]) -> list[list[Piece]]:
         long = [prompt.task == Mark.READ or prompt.question == QUESTIONS["parse"] for prompt in prompts]
-        limits = [self.config.max_tokens if is_long else SHORT for is_long in long]
+        limits = [self.config.max_tokens if is_long else ANSWER_TOKENS for is_long in long]
         answers = decoding.answer(self.network, self.vocabulary, image, prompts, limits)
         if any(is_long and pieces[-1].mark != Mark.END for is_long, pieces in zip(long, answers, strict=True)):
             log.warning("STNet stopped at its limit of %d tokens, before the page's end.", self.config.max_tokens)
@@ -91,17 +96,22 @@ class STNet:
 
 
 def _value(pieces: list[Piece], page: Page, image: Image.Image) -> Value | None:
-    told = [piece for piece in pieces if piece.text and piece.mark in (Mark.SEE, Mark.TEXT)]
-    if not told:
+    """The page's own words replace the told ones where it has lines, from a reader or from a PDF's text layer."""
+    to_page = Transform.scale(page.width / image.width, page.height / image.height)
+    parts = []
+    for mark, text, polygon, confidence in pieces:
+        if text and mark in (Mark.SEE, Mark.TEXT):
+            polygons = [to_page.polygon(polygon)] if polygon else []
+            snapped = snap(text, polygons[0], page.lines) if polygons and page.lines else None
+            part = snapped or Snapped(text, polygons, 1.0)
+            parts.append(part._replace(confidence=part.confidence * confidence))
+    if not parts:
         return None
-    across, down = page.width / image.width, page.height / image.height
-    regions = [
-        Region(page=page.number, polygon=as_polygon([(round(x * across, 1), round(y * down, 1)) for x, y in polygon]))
-        for _, _, polygon, _ in told
-        if polygon
-    ]
-    text, confidence = " ".join(piece.text for piece in told), math.prod(piece.confidence for piece in told)
-    return Value(text=text, value=tidy(text), confidence=confidence, regions=regions)
+    return Value(
+        text=" ".join(part.text for part in parts),
+        confidence=math.prod(part.confidence for part in parts),
+        regions=[Region(page=page.number, polygon=rounded(polygon)) for part in parts for polygon in part.polygons],
+    )
 
 
 def _row(tree: Any, names: dict[str, str], page: Page, image: Image.Image) -> dict[str, Value]:

@@ -16,7 +16,7 @@ import numpy as np
 
 from seetell.core.geometry import Polygon
 from seetell.core.schema import FIELDS
-from seetell.models.stnet.config import LOCATIONS, Config
+from seetell.models.stnet.config import BYTES, LOCATIONS, Config
 
 TOKENIZER = "tokenizer.json"
 QUESTIONS = {name: f"What is the {name.replace('_', ' ')}?" for name in FIELDS} | {
@@ -54,29 +54,58 @@ class Prompt(NamedTuple):
     clues: Clues = (None, None)
 
 
-class Vocabulary:
-    """Text is cut by the folder's tokenizer, as Donut has one, or else into UTF-8 bytes.
+def load_tokenizer(folder: Path | None) -> Any:
+    """The folder's SentencePiece tokenizer, as Donut has one, or None."""
+    if not folder or not (folder / TOKENIZER).exists():
+        return None
+    from tokenizers import Tokenizer
 
-    No text gives a mark's token, so a question or a page cannot pose as part of the prompt.
+    tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer
+
+
+class Vocabulary:
+    """Text tokens are the pieces of the folder's tokenizer, if it has one, and then the 256 UTF-8 bytes.
+
+    Bytes spell whatever the tokenizer lacks or would change, such as the 1 of "A1" for Donut's, so no text loses a
+    character. No text gives a mark's token, so a question or a page cannot pose as part of the prompt.
     """
 
     def __init__(self, config: Config, folder: Path | None = None) -> None:
-        self.words, self.see, self.tokenizer = config.words, config.see, None
-        if folder and (folder / TOKENIZER).exists():
-            from tokenizers import Tokenizer
-
-            self.tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
-            self.tokenizer.no_padding()
-            self.tokenizer.no_truncation()
+        self.words, self.see, self.tokenizer = config.words, config.see, load_tokenizer(folder)
+        self._first_byte = self.tokenizer.get_vocab_size() if self.tokenizer else 0
 
     def encode(self, text: str) -> list[int]:
         text = text.encode(errors="replace").decode()
-        return self.tokenizer.encode(text, add_special_tokens=False).ids if self.tokenizer else list(text.encode())
+        if not self.tokenizer or not text:
+            return self._spelled(text)
+        encoded = self.tokenizer.encode(text, add_special_tokens=False)
+        text, tokens, done = f" {text}", [], 0  # SentencePiece puts a space before the first word too
+        for token, (_, end) in zip(encoded.ids, encoded.offsets, strict=True):
+            if text.startswith(piece := self._piece(token), done):
+                tokens.append(token)
+                done += len(piece)
+            else:
+                tokens += self._spelled(text[done : end + 1])
+                done = max(done, end + 1)
+        return tokens + self._spelled(text[done:])
 
     def decode(self, tokens: list[int]) -> str:
-        if self.tokenizer:
-            return " ".join(self.tokenizer.decode(tokens).split())
-        return " ".join(bytes(token for token in tokens if 32 <= token < 256).decode(errors="replace").split())
+        data = b""
+        for token in tokens:
+            if token < self._first_byte:
+                data += self._piece(token).encode()
+            elif ord(" ") <= token - self._first_byte < BYTES:
+                data += bytes([token - self._first_byte])
+        return " ".join(data.decode(errors="replace").split())
+
+    def _piece(self, token: int) -> str:
+        return self.tokenizer.id_to_token(token).replace("▁", " ")
+
+    def _spelled(self, text: str) -> list[int]:
+        return [self._first_byte + byte for byte in text.encode()]
 
     def token(self, mark: Mark) -> int:
         return self.words + mark

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 from PIL import Image, ImageDraw
-from tokenizers import Tokenizer, models, pre_tokenizers
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 from transformers import DonutSwinConfig, MBartConfig, VisionEncoderDecoderConfig, VisionEncoderDecoderModel
 
 from seetell.core.errors import UsageError
@@ -15,7 +15,7 @@ from seetell.models.stnet.config import SIZES, Config
 from seetell.models.stnet.losses import losses
 from seetell.models.stnet.network import Network
 from seetell.models.stnet.pretrain import PretrainRecipe
-from seetell.models.stnet.scenes import vqa_drill
+from seetell.models.stnet.scenes import vqa_sample
 from seetell.models.stnet.tasks import Mark, Piece, Prompt, Vocabulary, flatten, nest
 from seetell.models.training.recipe import Request
 
@@ -51,11 +51,26 @@ def test_a_donut_with_the_additions_off_gives_transformers_logits(tmp_path, tied
         torch.testing.assert_close(alone(recipe.network().eval(), pixels, tokens)[:, :50], wanted, atol=1e-4, rtol=0)
 
 
+def save_tokenizer(folder):
+    """Like Donut's, it has a 1 only at the start of a word, and rewrites characters by NFKC."""
+    pieces = ["<unk>", "▁", "▁1", "▁A", "▁the", "▁total", "▁9", ".", "0", "2", "T", "M"]
+    tokenizer = Tokenizer(models.Unigram([(piece, -1.0) for piece in pieces], 0))
+    tokenizer.normalizer, tokenizer.pre_tokenizer = normalizers.NFKC(), pre_tokenizers.Metaspace()
+    tokenizer.save(str(folder / "tokenizer.json"))
+
+
+def test_no_text_loses_a_character_to_a_donuts_tokenizer(tmp_path):
+    save_tokenizer(tmp_path)
+    vocabulary, rng = Vocabulary(DEBUG, tmp_path), random.Random(0)
+    assert vocabulary.encode("A1 9.10") == [3, 12 + ord("1"), 6, 7, 12 + ord("1"), 8]
+    for _ in range(500):
+        text = "".join(rng.choices([*"  1A9.02™½，货▁é", "the", "<unk>"], k=rng.randint(0, 9)))
+        assert vocabulary.decode(vocabulary.encode(text)) == " ".join(text.split())
+
+
 def test_a_donut_learns_with_its_own_tokenizer_and_keeps_it(tmp_path):
     save_donut(tmp_path / "donut")
-    tokenizer = Tokenizer(models.WordLevel({"?": 0, "the": 4, "total": 5}, "?"))
-    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    tokenizer.save(str(tmp_path / "donut/tokenizer.json"))
+    save_tokenizer(tmp_path / "donut")
     recipe = PretrainRecipe(Request("debug", init=str(tmp_path / "donut")))
     network = recipe.network()
     recipe.loss(network, recipe.draw(0, 0))["loss"].backward()
@@ -82,8 +97,8 @@ def test_questions_asked_together_get_the_answers_that_each_gets_alone_without_a
     for prompt, told in zip(prompts, answers, strict=True):
         with torch.no_grad():
             logits = alone(network, pixels, prompt + [token for token, _, _ in told[:-1]])[len(prompt) - 1 :]
-        chances = [row[token].item() for row, (token, _, _) in zip(logits.softmax(1), told, strict=True)]
-        assert chances == pytest.approx([chance for _, chance, _ in told], rel=1e-3)
+        probabilities = [row[token].item() for row, (token, _, _) in zip(logits.softmax(1), told, strict=True)]
+        assert probabilities == pytest.approx([probability for _, probability, _ in told], rel=1e-3)
         assert logits[1:].argmax(1).tolist() == [token for token, _, _ in told[1:]]
         assert told[0].token - DEBUG.words in (Mark.SEE, Mark.OPEN, Mark.END)
 
@@ -100,7 +115,7 @@ def test_a_coordinate_is_the_expected_location():
 
 def test_the_see_loss_is_weighted_and_spares_answers_without_a_polygon():
     def parts(polygon):
-        scene = batches.Scene(Image.new("L", (64, 64)), [vqa_drill("Total?", "9.50", polygon)])
+        scene = batches.Scene(Image.new("L", (64, 64)), [vqa_sample("Total?", "9.50", polygon)])
         return losses(network, batches.collate(random.Random(0), [scene], DEBUG, Vocabulary(DEBUG)), 0.01, 0)
 
     network = Network(DEBUG)

@@ -1,21 +1,30 @@
+import gzip
 import io
 import json
 import random
+from dataclasses import replace
 
 import pytest
 from PIL import Image, ImageDraw
 
 from seetell import Extractor
+from seetell.core.documents import load_pages
 from seetell.core.errors import UsageError
 from seetell.core.geometry import bounds, box_iou, rectangle
+from seetell.core.text import Line, Word
+from seetell.jobs.evaluation.boxed import cord_cases
+from seetell.jobs.evaluation.tally import Tally
 from seetell.models.stnet import scenes
 from seetell.models.stnet.batches import Scene
 from seetell.models.stnet.finetune import FinetuneRecipe
+from seetell.models.stnet.finetune_sets import printed_pieces
 from seetell.models.stnet.pretrain import PretrainRecipe
+from seetell.models.stnet.snapping import snap
 from seetell.models.stnet.stnet import STNet
-from seetell.models.stnet.tasks import QUESTIONS, Mark, Prompt, flatten
+from seetell.models.stnet.tasks import QUESTIONS, Mark, Piece, Prompt, flatten, nest
 from seetell.models.training.loop import train
 from seetell.models.training.recipe import Request, Schedule
+from tests.core.pages import typed
 from tests.slips import saved, slip
 
 TEA, TOTAL = rectangle(4, 4, 36, 28), rectangle(20, 34, 60, 60)
@@ -33,14 +42,14 @@ class OnePage(PretrainRecipe):
     """Learns one page by heart, so that every way of asking has a known answer."""
 
     def scenes(self, rng):
-        drills = [
-            scenes.vqa_drill(QUESTIONS["total"], "9.50", TOTAL),
-            scenes.vqa_drill("Drink?", "Tea", TEA),
-            scenes.vqa_drill("Tip?", ""),
-            scenes.read_drill([(TEA, "Tea"), (TOTAL, "9.50")]),
+        samples = [
+            scenes.vqa_sample(QUESTIONS["total"], "9.50", TOTAL),
+            scenes.vqa_sample("Drink?", "Tea", TEA),
+            scenes.vqa_sample("Tip?", ""),
+            scenes.read_sample([(TEA, "Tea"), (TOTAL, "9.50")]),
             (Prompt(Mark.VQA, QUESTIONS["parse"]), list(flatten(PARSE, lambda key, text: TEA))),
         ]
-        return [Scene(page(), drills)]
+        return [Scene(page(), samples)]
 
     def held_out(self):
         return self.scenes(None)
@@ -107,7 +116,7 @@ def test_a_folder_that_cannot_be_loaded_names_the_cause(learned, tmp_path, confi
 )
 def test_every_source_has_ink_where_its_polygons_are(source):
     scene = PretrainRecipe(Request())._scene(random.Random(3), source, stored=False)
-    polygons = [part.polygon for prompt, pieces in scene.drills for part in (prompt, *pieces) if part.polygon]
+    polygons = [part.polygon for prompt, pieces in scene.samples for part in (prompt, *pieces) if part.polygon]
     extremes = [scene.image.crop(bounds(polygon)).getextrema() for polygon in polygons]
     assert extremes and all(high - low > 20 for low, high in extremes)
 
@@ -115,7 +124,7 @@ def test_every_source_has_ink_where_its_polygons_are(source):
 @pytest.mark.skipif(not scenes.han_faces(), reason="needs a Chinese typeface")
 def test_chinese_pages_survive_the_byte_vocabulary():
     recipe = PretrainRecipe(Request(options={"chinese_share": "1"}))
-    text = recipe._scene(random.Random(0), "synthdog", stored=False).drills[0][1][0].text
+    text = recipe._scene(random.Random(0), "synthdog", stored=False).samples[0][1][0].text
     assert not text.isascii() and recipe.vocabulary.decode(recipe.vocabulary.encode(text)) == text
 
 
@@ -164,11 +173,100 @@ def sets(tmp_path):
 def test_public_sets_become_questions_with_a_see_before_each_value(learned, sets, name, supervised, answers):
     options = {"see_supervision": supervised, "tvg": "no"}
     recipe = FinetuneRecipe(Request("debug", {name: str(sets / name)}, str(learned[0]), options))
-    pieces = [piece for _, pieces in recipe.samples[0][1] for piece in pieces if piece.mark == Mark.SEE]
-    assert [(piece.text, piece.polygon) for piece in pieces] == answers
+    pieces = [
+        piece for _, pieces in recipe.scenes(random.Random(0))[0].samples for piece in pieces if piece.mark == Mark.SEE
+    ]
+    assert {(piece.text, piece.polygon) for piece in pieces} == set(answers)
     assert (recipe.loss(recipe.network(), recipe.draw(0, 0))["see"] > 0) == any(polygon for _, polygon in answers)
 
 
 def test_the_papers_schedule_counts_epochs_of_the_set_and_as_much_tvg(learned, sets):
     schedule = FinetuneRecipe(Request("paper", {"sroie": str(sets / "sroie")}, str(learned[0]))).schedule
-    assert (schedule.steps, schedule.warmup, schedule.accumulate, schedule.rate) == (2 * 250 // 28, 1, 28, 5e-5)
+    assert (schedule.steps, schedule.warmup, schedule.accumulate, schedule.rate) == (2 * 250 // 28, 1, 7, 5e-5)
+
+
+def test_an_address_gets_a_see_for_each_printed_line():
+    rows = ["SHOP", "NO 5,JALAN SAGU 18,", "81100 JOHOR BAHRU", "TEL 07-350"]
+    lines = [(rectangle(0, 20 * row, 200, 20 * row + 18), text) for row, text in enumerate(rows)]
+    pieces = printed_pieces("vendor_address", "NO 5, JALAN SAGU 18, 81100 JOHOR BAHRU.", lines)
+    wanted = [("NO 5, JALAN SAGU 18,", lines[1][0]), ("81100 JOHOR BAHRU.", lines[2][0])]
+    assert [(piece.text, piece.polygon) for piece in pieces] == wanted
+
+
+def test_real_lines_and_augmentation_keep_their_polygons_on_the_ink(learned, sets):
+    options = {"tvg": "no", "augment": "yes", "lines": "yes"}
+    recipe = FinetuneRecipe(Request("debug", {"sroie": str(sets / "sroie")}, str(learned[0]), options))
+    drawn = [recipe.scenes(random.Random(seed))[0] for seed in range(5)]
+    assert len({scene.image.size for scene in drawn}) > 2
+    for scene in drawn:
+        assert {prompt.task for prompt, _ in scene.samples} == {Mark.VQA, Mark.OCR, Mark.READ}
+        total = next(pieces[0] for prompt, pieces in scene.samples if prompt.question == QUESTIONS["total"])
+        assert scene.image.crop(bounds(total.polygon)).getextrema()[0] <= scene.image.getextrema()[0] + 40
+
+
+def test_the_ablations_arms_see_the_same_pages_and_only_the_last_their_polygons(learned, sets, tmp_path):
+    def first_page(init, **options):
+        recipe = FinetuneRecipe(Request("debug", {"sroie": str(sets / "sroie")}, init, options | {"augment": "yes"}))
+        scene = recipe.scenes(random.Random(1))[0]
+        return scene.image.tobytes(), any(piece.polygon for _, pieces in scene.samples for piece in pieces)
+
+    blind = PretrainRecipe(Request("debug", options={"see": "no"}))
+    blind.export(blind.network(), tmp_path)
+    without_see, with_see = str(tmp_path), str(learned[0])
+    arms = [first_page(without_see, tvg="no"), first_page(without_see)]
+    arms += [first_page(with_see, see_supervision="no"), first_page(with_see)]
+    assert len({image for image, _ in arms}) == 1 and [placed for _, placed in arms] == [False, False, False, True]
+    with pytest.raises(UsageError, match="has learned <see>"):
+        first_page(with_see, see="no")
+
+
+def test_cord_r_is_printed_again_with_its_whole_parse(learned, tmp_path):
+    rows = [("menu.nm", "Es Teh"), ("menu.sub.nm", "Ice"), ("menu.nm", "Kopi"), ("total.menuqty_cnt", "Items 2")]
+    record = {"uid": "a", "img": {"width": 300, "height": 200}, "document": [], "label_entities": []}
+    for row, (label, text) in enumerate(rows):
+        boxes = [[12 * at, 30 * row, 12 * at + 12, 30 * row + 24] for at in range(len(text))]
+        chars = [{"id": 20 * row + at, "text": char, "box": boxes[at]} for at, char in enumerate(text)]
+        record["document"].append({"words": chars})
+        record["label_entities"].append({"entity_id": row, "label": label, "word_idx": [c["id"] for c in chars]})
+    for split in "train", "val":
+        (tmp_path / f"{split}.jsonl.gz").write_bytes(gzip.compress(json.dumps(record).encode()))
+    recipe = FinetuneRecipe(Request("paper", {"cord-r": str(tmp_path)}, str(learned[0])))
+    (scene,) = recipe.held_out()
+    ((_, pieces),) = scene.samples
+    (tea, coffee), (total,) = nest(pieces)["menu"], nest(pieces)["total"]
+    values = tea["nm"] + tea["sub"][0]["nm"] + coffee["nm"] + total["menuqty_cnt"]
+    assert [value.text for value in values] == ["Es Teh", "Ice", "Kopi", "2"]
+    assert sorted(values, key=lambda value: value.polygon[0][1]) == values
+
+
+@pytest.mark.parametrize(
+    ("told", "columns", "taken"),
+    [
+        ("MAPEL STRET", (1, 11), "Maple Street"),
+        ("06/21/2O25", (18, 28), "06/21/2025"),
+        ("9.50", (1, 11), None),
+    ],
+)
+def test_the_pages_words_at_a_polygon_replace_a_told_text_that_is_like_them(told, columns, taken):
+    lines = typed("Maple Street Date:06/21/2025\nMapel Stret").lines
+    _, top, _, bottom = bounds(lines[0].polygon)
+    snapped = snap(told, rectangle(10 * columns[0], top + 2, 10 * columns[1], bottom + 2), lines)
+    assert (snapped and snapped.text) == taken
+
+
+def test_a_named_reader_spells_what_stnet_finds(learned, picture):
+    model, (read,) = STNet(learned[0]), load_pages(picture)
+    read = replace(read, lines=(Line.of([Word("9.80", 0.5, TOTAL)], 1),))
+    total = model.tell([read], [], whole=True)[0].fields["total"]
+    assert (total.text, total.regions[0].polygon) == ("9.80", TOTAL) and total.confidence <= 0.5
+
+
+def test_a_perfect_parse_of_cord_scores_100_with_the_keys_that_a_result_lacks(learned, sets):
+    parse = {"menu": [{"nm": "Tea", "sub": {"nm": "Ice"}}, {"nm": "Bun"}], "total": {"menuqty_cnt": "2"}}
+    (sets / "cord/json/a.json").write_text(json.dumps({"gt_parse": parse, "valid_line": []}))
+    extractor, tally = Extractor(model=str(learned[0])), Tally()
+    extractor.model._answers = lambda image, prompts: (
+        [[*flatten(parse, lambda *_: TEA), Piece(Mark.END)]] * len(prompts)
+    )
+    cord_cases(sets / "cord")[0].extraction(extractor, tally)
+    assert (tally.figures()["strict_f1"], tally.figures()["strict_ted"]) == (100, 100)
