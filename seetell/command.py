@@ -26,7 +26,9 @@ TRAIN_EXTRA = {
     "transformers",
 }
 OPTIONS = {
-    "reader": Annotated[str, typer.Option(help="reader, paddleocr, a folder or a hub id.")],
+    "reader": Annotated[
+        str | None, typer.Option(help="reader (the default), paddleocr, a folder or a hub id. STNet needs none.")
+    ],
     "model": Annotated[str, typer.Option(help="pointer, or a folder or hub id of a pointer or an STNet.")],
     "marks_model": Annotated[str, typer.Option(help="marks, ocr-mix, a folder or a hub id.")],
     "marks": Annotated[bool, typer.Option("--marks", help="When extracting, say what is marked, and its sum.")],

@@ -59,9 +59,9 @@ class Extractor:
     @cached_property
     def reader(self) -> PageReader:
         """STNet reads for itself, unless a reader is named."""
-        if self.settings.reader == "reader" and sees_pixels(self.settings.model) and isinstance(self.model, PixelModel):
+        if self.settings.reader is None and sees_pixels(self.settings.model) and isinstance(self.model, PixelModel):
             return self.model
-        return load_reader(self.settings.reader)
+        return load_reader(self.settings.reader or "reader")
 
     @cached_property
     def model(self) -> Model | PixelModel:
