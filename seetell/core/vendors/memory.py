@@ -1,0 +1,150 @@
+"""Recognising a vendor by its approved documents, and the hints that those give for a new one."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from seetell.core.hints import Hint
+from seetell.core.schema import SCHEMA
+from seetell.core.text import Span
+from seetell.core.values.words import fold
+from seetell.core.vendors.layout import PIECE, Layout, letters
+from seetell.core.vendors.lessons import Lesson, Place, is_constant
+from seetell.core.vendors.mentions import lines_of
+from seetell.core.vendors.names import parse_name, spelling
+from seetell.core.vendors.spots import Sighting, Spot, by_place, by_text
+
+VENDORS_TRIED = 6
+COMMON = 200  # a word of more vendors than this does not help to find one
+IDS = ("vendor_tax_id", "iban")
+CONTACTS = ("vendor_address", "vendor_phone")
+# The shares of a lesson's words that a page must have: to be the same form at all, and to be so without the name.
+LIKE, VERY_LIKE = 0.35, 0.55
+NO_HINT, FULL_HINT = 0.45, 0.75  # sightings' scores
+# Log odds. People check what they correct and what is posted, and may approve the rest unseen.
+CORRECTED, POSTED, UNSEEN = 12.0, 5.0, 2.0
+
+
+class _Candidate(NamedTuple):
+    support: float  # how much of the vendor's identity is printed
+    likeness: float
+    lesson: Lesson
+
+
+@dataclass(frozen=True)
+class Recognition:
+    lessons: list[Lesson]  # the vendor's that fit this document, the most telling first
+    hints: list[Hint]
+    has_name: bool  # whether the approved name's words are on the page
+
+
+class Memory:
+    def __init__(self, lessons: Iterable[Lesson]) -> None:
+        self.by_vendor: dict[str, list[Lesson]] = defaultdict(list)
+        self._by_word: dict[str, set[str]] = defaultdict(set)
+        for lesson in sorted(lessons, key=lambda lesson: lesson.rank, reverse=True):
+            self.by_vendor[key := lesson.vendor_key].append(lesson)
+            texts = (spot.text for name in lesson.places if is_constant(name) for spot in _spots(lesson, name))
+            for word in PIECE.findall(fold(" ".join(texts))):
+                if len(word) > 1:
+                    self._by_word[word].add(key)
+
+    def __bool__(self) -> bool:
+        return bool(self.by_vendor)
+
+    def recognise(self, layout: Layout) -> Recognition | None:
+        """A likeness of layout is not enough, since many vendors print from one template."""
+        votes: Counter[str] = Counter()
+        for word in layout.index:
+            if len(vendors := self._by_word.get(word, ())) <= COMMON:
+                votes.update(dict.fromkeys(sorted(vendors), 60 * len(word) // max(1, len(vendors))))
+        lessons = [lesson for key, _ in votes.most_common(VENDORS_TRIED) for lesson in self.by_vendor[key]]
+        likely = [(lesson, likeness) for lesson in lessons if (likeness := _likeness(layout, lesson)) >= LIKE]
+        candidates = [_Candidate(_support(layout, lesson, likeness), likeness, lesson) for lesson, likeness in likely]
+        best = max(candidates, key=lambda each: each.support + each.likeness, default=None)
+        if not best or not best.support:
+            return None
+        own = [each for each in candidates if each.lesson.vendor_key == best.lesson.vendor_key]
+        fitting = [each.lesson for each in own if each.likeness >= 0.75 * best.likeness]
+        places = {name: place for lesson in reversed(fitting) for name, place in lesson.places.items()}
+        hints = [hint for name, place in places.items() for hint in _hints(layout, name, place)]
+        return Recognition(
+            fitting, hints, has_name=any(_name_context(layout, lesson) is not None for lesson in fitting)
+        )
+
+    def named(self, name: str) -> list[Lesson]:
+        """The lessons of the vendor of just this name."""
+        parsed = parse_name(name)
+        return self.by_vendor.get(f"{parsed.key} {parsed.form}", [])
+
+
+def _spots(lesson: Lesson, name: str) -> list[Spot]:
+    place = lesson.places.get(name)
+    return place.spots if place and not place.struck_out else []
+
+
+def _likeness(layout: Layout, lesson: Lesson) -> float:
+    return sum(word in layout.index for word in lesson.words) / max(1, len(lesson.words))
+
+
+def _support(layout: Layout, lesson: Lesson, likeness: float) -> float:
+    """0 unless the page is this vendor's. A name alone must stand in its old place, or it may be a mere mention."""
+    text = spelling("".join(layout.line_keys.values()))
+    ids = [spelling(letters("".join(s.text for s in spots))) in text for n in IDS if (spots := _spots(lesson, n))]
+    contacts = [all(by_text(layout, spot) for spot in spots) for name in CONTACTS if (spots := _spots(lesson, name))]
+    others = 2 * sum(ids) + sum(contacts)
+    if (context := _name_context(layout, lesson)) is not None:
+        return 3 + others if others or context >= 0.4 or likeness >= VERY_LIKE else 0
+    if _spots(lesson, "vendor_name"):  # the name is misread, or a sister company prints the same form
+        return others if likeness >= VERY_LIKE and ids and ids[0] else 0
+    return others if likeness >= VERY_LIKE and others > len(ids) + len(contacts) / 2 - 0.75 and all(ids[:1]) else 0
+
+
+def _name_context(layout: Layout, lesson: Lesson) -> float | None:
+    """How well the surroundings of the vendor's name agree. None if the name is not on the page."""
+    found = []
+    for spot in _spots(lesson, "vendor_name"):
+        name = parse_name(spot.text)
+        same = [each for each in by_text(layout, spot) if name.is_like(parse_name(layout.texts(each.run)[1]))]
+        if not same:
+            return None
+        found.append(same[0].context)
+    return max(found, default=None)
+
+
+def _hints(layout: Layout, name: str, place: Place) -> Iterator[Hint]:
+    """For the words at the field's place, and against all others."""
+    sighted = [_sight(layout, name, spot, place.struck_out) for spot in place.spots]
+    found = [(sighting, strength) for sighting, strength in sighted if sighting and strength]
+    if len(found) < len(sighted) and (not found or is_constant(name)):  # a part of a name would cut the rest off
+        return
+    spans = list(dict.fromkeys(layout.span(sighting.run) for sighting, _ in found))
+    is_posted = name not in SCHEMA or SCHEMA[name].moves_money
+    weight = max(strength for _, strength in found) * (
+        CORRECTED if place.corrected else POSTED if is_posted else UNSEEN
+    )
+    yield Hint(name, spans, -weight if place.struck_out else weight)
+    if name in SCHEMA and not place.struck_out:
+        yield Hint(name, list(_all_but(layout, spans)), -weight / 2)
+
+
+def _sight(layout: Layout, name: str, spot: Spot, struck_out: bool) -> tuple[Sighting | None, float]:
+    """The best place, and a strength from 0 to 1. It is less where another place fits almost as well."""
+    found = by_text(layout, spot) if is_constant(name) else []
+    if not found and (struck_out or name not in ("vendor_name", "vendor_address")):
+        found = by_place(layout, spot)
+    if not found:
+        return None, 0.0
+    best = found[0]
+    strength = np.interp(best.score, (NO_HINT, FULL_HINT), (0, 1))
+    rival = next((each.score for each in found if layout.letters(each.run) != layout.letters(best.run)), 0.0)
+    return best, float(strength * np.interp(best.score - rival, (0, 0.12), (0.3, 1)))
+
+
+def _all_but(layout: Layout, spans: Sequence[Span]) -> Iterator[Span]:
+    """Every other line. The words beside a value are left alone, since it may be longer this time."""
+    taken = {span[:2] for span in spans}
+    return (Span(page, line, 0, len(text)) for page, line, text in lines_of(layout.pages) if (page, line) not in taken)
