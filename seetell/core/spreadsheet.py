@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import unicodedata
 from collections.abc import Callable, Iterator
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from seetell.core.errors import UsageError
 from seetell.core.values.words import fold
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # those that Excel writes for Western languages
+PADDING = " \t\n\0\xa0\u200b\u202f\u3000\ufeff"
 HEADER_WITHIN = 50  # rows
 EXCEL_EPOCH = date(1899, 12, 30)
 SERIAL_DAYS = range(25569, 73051)  # 1970 to 2099
@@ -95,7 +95,5 @@ def _cell_text(cell: object) -> str:
 
 
 def _plain(cell: str) -> str:
-    """With ordinary digits and spaces, on one line, and without the apostrophe that marks a cell as text."""
-    if not cell.isascii():
-        cell = re.sub("[\u200b-\u200f\u2060\ufeff]", "", unicodedata.normalize("NFKC", cell))
-    return " ".join(cell.split()).removeprefix("'")
+    """Without padding, or the apostrophe that marks a cell as text. The rest stays, since it may be a file's name."""
+    return cell.strip(PADDING).removeprefix("'")

@@ -56,14 +56,14 @@ def spelling(letters: str) -> str:
 
 def id_key(text: str) -> str:
     """A tax id without its country or suffix, which lists and invoices leave out at will. Empty if it is none."""
-    key = re.sub(r"^[A-Z]{2,3}(?=.*\d)|(?:MWST|MVA|TVA|IVA)$", "", compact(text)).translate(DIGIT_LOOK_ALIKES)
+    key = re.sub(r"^[A-Z]{2,3}(?=.*\d)|(?:MWST|MVA|TVA|IVA)$", "", compact(fold(text))).translate(DIGIT_LOOK_ALIKES)
     # A spreadsheet drops leading zeros, and lists fill the cell of a vendor that has no id with one repeated digit.
     return key.lstrip("0") if sum(map(str.isdigit, key)) >= 5 and len(set(key)) > 1 else ""
 
 
 def iban_key(text: str) -> str:
     """Empty if it is no whole IBAN."""
-    key = compact(text)
+    key = compact(fold(text))
     is_whole = re.fullmatch(r"[A-Z]{2}[\dOI]{2}[A-Z\d]{11,30}", key) and not re.search(r"[*•]|XXXX", text.upper())
     return key.translate(DIGIT_LOOK_ALIKES) if is_whole else ""
 

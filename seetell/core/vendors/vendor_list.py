@@ -11,6 +11,7 @@ from rapidfuzz.distance import Levenshtein
 
 from seetell.core.errors import UsageError
 from seetell.core.spreadsheet import heading_key, read_table
+from seetell.core.values.words import tidy
 from seetell.core.vendors.names import Name, iban_key, id_key, parse_name, vocabulary
 
 log = logging.getLogger(__name__)
@@ -51,7 +52,7 @@ def read_vendor_list(data: bytes, name: str) -> list[ListedVendor]:
         if earlier := vendors.get(number or ""):
             vendors[number or ""] = earlier._replace(tax_ids=earlier.tax_ids + tax_ids, ibans=earlier.ibans + ibans)
         elif title:
-            vendors[number or f" {line}"] = ListedVendor(number, title, tax_ids, ibans)
+            vendors[number or f" {line}"] = ListedVendor(number, tidy(title), tax_ids, ibans)
     if not vendors:
         raise UsageError(f"{name} has no row with a vendor's name.")
     return list(vendors.values())

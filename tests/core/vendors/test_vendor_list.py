@@ -111,9 +111,7 @@ def workbook(*rows):
     "data",
     [
         "id,name,tax id,IBAN\n7,Café Ost,DE136695976,A\n7,Café Ost,,B\n".encode(),
-        "Kreditoren\r\n\r\nKreditor;Name 1;Ort;USt-IdNr.;IBAN 1;IBAN 2\r\n7;Café Ost;Ulm;DE136695976;A;B\r\n;;\r\n".encode(
-            "cp1252"
-        ),
+        "Liste\r\n\r\nKreditor;Name 1;USt-IdNr.;IBAN 1;IBAN 2\r\n7;Café Ost;DE136695976;A;B\r\n;;\r\n".encode("cp1252"),
         "Vendor No.\tVendor\tVAT Registration No.\tIBAN\n'7\t Café\u00a0Ost\tDE136695976\tA; B".encode("utf-16"),
         workbook(
             ["Vendors"], ["Supplier ID", "Supplier name", "VAT number", "IBAN"], [7, "Café Ost", "DE136695976", "A,B"]
