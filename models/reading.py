@@ -1,23 +1,86 @@
-"""A page's text: its own, or what a reader finds in its pixels."""
+"""A page's text: its own, and what a reader finds in the pixels that its own text does not explain."""
 
+import hashlib
 from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from PIL import Image
 
 from seetell.core.documents import Page
-from seetell.core.geometry import Transform
+from seetell.core.documents.merging import verified, without_repeats
+from seetell.core.geometry import Box, Transform, bounds
 from seetell.core.order import in_reading_order
-from seetell.core.text import Line, PageText, Word
+from seetell.core.text import UNKNOWN, Line, PageText, Word
 from seetell.models.catalogue import PageReader
+
+LEGIBLE = 0.5  # in artwork, a line with no word of this confidence is taken for a drawing
 
 
 def page_text(page: Page, load: Callable[[], PageReader]) -> PageText:
-    """A born-digital page does not wait for the reader to load."""
-    lines = page.lines
-    if lines is None:
+    """A plain born-digital page does not wait for the reader to load."""
+    if page.lines is None:
         reader = load()
         image = page.image(reader.mode)
-        to_page = Transform.scale(page.width / image.width, page.height / image.height)
-        lines = in_reading_order(Line.of(_moved(words, to_page), page.number) for words in reader.read(image))
+        lines = in_reading_order(_placed(reader.read(image), image, (0, 0, page.width, page.height), page.number))
+    elif page.patches or page.unverified:
+        reader = load()
+        own = verified(page.lines, page.unverified, _read_unverified(page, reader))
+        lines = in_reading_order([*own, *without_repeats(_read_patches(page, reader), own)])
+    else:
+        lines = page.lines
     return PageText(page.number, page.width, page.height, page.unit, lines)
+
+
+def _read_unverified(page: Page, reader: PageReader) -> list[Line]:
+    """What the pixels say where the fonts are in doubt. All else is blanked, to save reading it."""
+    if not page.unverified:
+        return []
+    whole = page.image(reader.mode)
+    image, scale = Image.new(whole.mode, whole.size, "white"), whole.width / page.width
+    for line in page.unverified:
+        left, top, right, bottom = (scale * side for side in bounds(line.polygon))
+        margin = 0.2 * min(right - left, bottom - top) + 2
+        box = max(0, int(left - margin)), max(0, int(top - margin)), int(right + margin), int(bottom + margin)
+        image.paste(whole.crop((*box[:2], min(box[2], whole.width), min(box[3], whole.height))), box[:2])
+    return _placed(reader.read(image), image, (0, 0, page.width, page.height), page.number)
+
+
+@dataclass(frozen=True)
+class _Pixels:
+    """An image that is compared by its content. The cache keeps the digest, and lets the image go."""
+
+    digest: bytes
+    image: list[Image.Image] = field(compare=False)
+
+
+@lru_cache(maxsize=64)
+def _read_once(reader: PageReader, pixels: _Pixels) -> list[list[Word]]:
+    """A letterhead comes again on each page, and on each of a vendor's documents."""
+    return reader.read(pixels.image.pop())
+
+
+def _read_patches(page: Page, reader: PageReader) -> list[Line]:
+    lines = []
+    for box, draw in page.patches:
+        image = draw(reader.mode)
+        digest = hashlib.sha256(repr(image.size).encode() + image.tobytes()).digest()
+        lines += _placed(_read_once(reader, _Pixels(digest, [image])), image, box, page.number)
+    return [line for line in lines if any(map(_is_legible, line.words))]
+
+
+def _is_legible(word: Word) -> bool:
+    """An emblem, an icon or a bar code often reads as one stray character."""
+    return word.confidence >= LEGIBLE and (len(word.text.replace(UNKNOWN, "")) > 1 or word.text.isdigit())
+
+
+def _placed(lines: list[list[Word]], image: Image.Image, box: Box, number: int) -> list[Line]:
+    """Lines in the page's frame, from those in an image that shows `box`."""
+    left, top, right, bottom = box
+    to_page = Transform.scale((right - left) / image.width, (bottom - top) / image.height).then(
+        Transform.shift(left, top)
+    )
+    return [Line.of(_moved(words, to_page), number) for words in lines]
 
 
 def _moved(words: list[Word], transform: Transform) -> list[Word]:

@@ -114,7 +114,7 @@ def _entries(data: bytes) -> list[Entry] | None:
 
             return mail_entries(data)
         case "pdf":
-            from seetell.core.documents.pdf_structure import portfolio_entries
+            from seetell.core.documents.pdf.structure import portfolio_entries
 
             return portfolio_entries(data)
         case _:

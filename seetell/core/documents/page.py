@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from PIL import Image
 
 from seetell.core.errors import DocumentError
+from seetell.core.geometry import Box
 from seetell.core.marks import Annotation
 from seetell.core.text import Line, Unit
 
@@ -16,6 +17,13 @@ MAX_PAGES = 2_000
 FETCH_AGAIN = "Fetch or save it again."  # what to do about an empty or damaged file
 
 Mode = Literal["L", "RGB"]
+
+
+class Patch(NamedTuple):
+    """A part of a born-digital page in which a picture or outlines may show words."""
+
+    box: Box
+    draw: Callable[[Mode], Image.Image]  # gives that box alone, without the page's own text
 
 
 @dataclass(frozen=True)
@@ -29,6 +37,8 @@ class Page:
     lines: tuple[Line, ...] | None  # a born-digital page's own text; None when it must be read from pixels
     draw: Callable[[Mode], Image.Image] = field(repr=False)
     annotations: tuple[Annotation, ...] = ()
+    patches: tuple[Patch, ...] = field(default=(), repr=False)  # to be read from pixels, in addition to `lines`
+    unverified: tuple[Line, ...] = ()  # those of `lines` whose fonts may not draw what they claim to
 
     def image(self, mode: Mode = "L") -> Image.Image:
         """The whole frame, decoded anew. One of its pixels is `self.width / image.width` units."""
@@ -36,7 +46,7 @@ class Page:
 
     def with_lines(self, lines: tuple[Line, ...]) -> "Page":
         """The page with its whole text, so that nothing on it is read again."""
-        return replace(self, lines=lines)
+        return replace(self, lines=lines, patches=(), unverified=())
 
 
 def check_bytes(count: int) -> None:
