@@ -14,7 +14,7 @@ from seetell.core.order import in_reading_order
 from seetell.core.text import UNKNOWN, Line, PageText, Word
 from seetell.models.catalogue import PageReader
 
-LEGIBLE = 0.5  # in artwork, a line with no word of this confidence is taken for a drawing
+LEGIBLE = 0.3  # the confidence of a word in artwork
 
 
 def page_text(page: Page, load: Callable[[], PageReader]) -> PageText:
@@ -65,13 +65,18 @@ def _read_patches(page: Page, reader: PageReader) -> list[Line]:
     for box, draw in page.patches:
         image = draw(reader.mode)
         digest = hashlib.sha256(repr(image.size).encode() + image.tobytes()).digest()
-        lines += _placed(_read_once(reader, _Pixels(digest, [image])), image, box, page.number)
-    return [line for line in lines if any(map(_is_legible, line.words))]
+        lines += _placed(_without_drawings(_read_once(reader, _Pixels(digest, [image]))), image, box, page.number)
+    return lines
 
 
-def _is_legible(word: Word) -> bool:
-    """An emblem, an icon or a bar code often reads as one stray character."""
-    return word.confidence >= LEGIBLE and (len(word.text.replace(UNKNOWN, "")) > 1 or word.text.isdigit())
+def _without_drawings(lines: list[list[Word]]) -> list[list[Word]]:
+    """An emblem, an icon or a bar code reads as a stray character or with no confidence."""
+
+    def has_word(words: list[Word]) -> bool:
+        return any(word.confidence >= LEGIBLE and len(word.text.replace(UNKNOWN, "")) > 1 for word in words)
+
+    is_print = sum(map(has_word, lines)) > 3  # among several lines, a lone digit is a quantity
+    return [words for words in lines if has_word(words) or (is_print and words[0].text.isdigit())]
 
 
 def _placed(lines: list[list[Word]], image: Image.Image, box: Box, number: int) -> list[Line]:

@@ -58,8 +58,10 @@ def _settled(line: Line, seen: list[Word]) -> list[Word]:
         text = "".join(next(characters) for _ in word.text)
         if word.text == UNKNOWN and not (text.isdigit() or unicodedata.category(text[0]) in ("Sc", "Pd")):
             text = UNKNOWN  # an icon reads as some letter, but a lone digit, currency or minus matters
-        certainty = word.confidence if UNKNOWN in text else confidence if UNKNOWN in word.text else 1.0
-        words.append(Word(text, certainty, word.polygon))
+        if text in shown and UNKNOWN not in text:
+            words.append(Word(text, confidence if UNKNOWN in word.text else 1.0, word.polygon))
+        else:
+            words.append(Word(text, word.confidence, word.polygon))
     return words
 
 

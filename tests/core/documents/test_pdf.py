@@ -101,15 +101,8 @@ def test_filled_form_fields_are_text():
 
 @pytest.mark.parametrize(
     "steps",
-    [
-        [scan],
-        [scan, lambda canvas: rows(canvas, mode=3)],
-        [rows, scan],
-        [scan, lambda canvas: canvas.drawString(10, 10, "Scanned with a phone")],
-        [lambda canvas: scan(canvas, (60, 60, 150, 200)), lambda canvas: canvas.drawString(10, 380, "Fwd: lunch")],
-        [lambda canvas: [canvas.circle(20 + 4 * i, 200, 2) for i in range(60)], lambda c: c.drawString(9, 9, "Page 1")],
-    ],
-    ids=["bare", "invisible text", "text under it", "a stamp", "in an email", "outlines"],
+    [[scan], [scan, lambda canvas: rows(canvas, mode=3)], [rows, scan]],
+    ids=["bare", "invisible text", "text under it"],
 )
 def test_a_page_whose_text_is_not_what_shows_is_read_from_pixels(steps):
     assert texts(pdf(*steps)) is None

@@ -19,7 +19,11 @@ SHAPES = {
 _LIMITS = np.full((128, 5), np.nan)
 for _characters, _shape in SHAPES.items():
     _LIMITS[list(map(ord, _characters))] = _shape
-MISFITS = 0.2  # the share of a font's distinct characters, and at least two, that makes it suspect
+# In any face, the characters of each of these groups are about equally high.
+_GROUPS = np.zeros(128, np.uint64)
+for _group, _characters in enumerate((string.ascii_uppercase, "acegmnopqrsuvwxyz", "bdfhkl", "012", "34579", "68"), 1):
+    _GROUPS[list(map(ord, _characters))] = _group
+MISFITS = 0.25  # the share of a font's distinct characters, and at least two, that makes it suspect
 
 
 def in_suspect_font(glyphs: Glyphs) -> np.ndarray:
@@ -31,6 +35,9 @@ def in_suspect_font(glyphs: Glyphs) -> np.ndarray:
     top, descent, width = np.array([top + distinct.baseline, -bottom - distinct.baseline, right - left]) / distinct.size
     lowest, highest, deepest, narrowest, widest = _LIMITS[distinct.code].T
     fits = (lowest <= top) & (top <= highest) & (descent <= deepest) & (narrowest <= width) & (width <= widest)
+    _, group = np.unique(distinct.font * 8 + _GROUPS[distinct.code], return_inverse=True)
+    mean_top = (np.bincount(group, top) / np.bincount(group))[group]
+    fits &= (_GROUPS[distinct.code] == 0) | (np.abs(top - mean_top) < 0.07)
     fonts, owner = np.unique(distinct.font, return_inverse=True)
     misfits = np.bincount(owner, ~fits, len(fonts))
     return np.isin(glyphs.font, fonts[misfits >= np.maximum(2, MISFITS * np.bincount(owner, minlength=len(fonts)))])
