@@ -13,7 +13,7 @@ from seetell.core.schema import AMOUNT_FIELDS, FIELDS, ITEM_COLUMNS, SCHEMA, TAX
 from seetell.core.text import PageText
 from seetell.core.values.amounts import last_mark, parse_amount, parse_quantity, parse_rate
 from seetell.core.values.conventions import Conventions
-from seetell.core.values.currencies import find_currency, name_currency
+from seetell.core.values.currencies import find_currency
 from seetell.core.values.dates import parse_time, read_date
 from seetell.core.values.words import tidy
 
@@ -51,8 +51,7 @@ class Normaliser:
         found = self._fields.get("currency")
         if found and found.value:
             return found
-        named = name_currency(found, self.conventions) if found else None
-        return named or (find_currency(self._amounts[:20], self._pages, self.conventions) if self._amounts else None)
+        return find_currency(self._amounts[:20], self._pages, self.conventions)
 
     @cached_property
     def home_currency(self) -> str | None:

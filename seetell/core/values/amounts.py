@@ -1,6 +1,7 @@
 """Amounts, quantities and rates."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from decimal import Decimal
@@ -10,11 +11,13 @@ WHOLE = ""  # as a decimal mark: the document counts in whole units, and groups 
 NUMBER = re.compile(r"(?:(?<![^\W\d_])(?<![.,])[.,](?=\d\d?(?!\d)))?\d+(?:(?: ?[.,] ?|[' €$:·])\d+)*")
 SEPARATOR = re.compile(r"(\D+)")
 LOOK_ALIKES = re.compile(r"(?<=[\d.,])[OoIl](?=[.,]?\d)|(?<=[.,]\d)[Oo]\b")
-PLAIN = str.maketrans("’‘`´ʼ\xa0\u202f\u2009−–—‐‑", "'''''   -----")
+PLAIN = str.maketrans("’‘`´ʼ\xa0\u202f\u2009−–—‐‑△▲", "'''''   -------")  # Japanese bills write a minus as △.
+RAISED_CENTS = re.compile(r"(?<=\d)[.,]? ?(?=[⁰¹²³⁴-⁹]{2})")
 MINUS_BEFORE = re.compile(r"(?<!-)- ?[^\s\d-]{0,4} ?$|\bCR ?\W?$")
 MINUS_AFTER = re.compile(r" ?(?:[€$£]|[^\W\d]{2,3})? ?(?:-(?![-\d])|CR\b)", re.IGNORECASE)
 CENTS = re.compile(r"(?<![\d.,:/-])\d+(?:[.,']\d{3})*([.,])\d\d(?![.,:/-]?\d)")
-DASH_FOR_POINT = re.compile(r"^(\D{0,4}\d{1,3})-(\d{2,3})$")  # an impact printer's point is often read as a dash
+# An impact printer's point is often read as a dash, and Russian bookkeeping writes one.
+DASH_FOR_POINT = re.compile(r"^(\D{0,4}(?:\d{1,3}|\d[\d ]{3,9}(?=-\d\d$)))-(\d{2,3})$")
 TRIPLES = re.compile(r"(?<![\d.,:/-])[1-9]\d{0,2}(?:[.,]\d{3})+(?![.,:/-]?\d)")
 MAX_LENGTH = 22  # of a number's text: a longer one is an id, and would overflow the precision of sums
 
@@ -92,6 +95,8 @@ def mark_of_text(text: str) -> str | None:
 
 
 def _plain(text: str) -> str:
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", RAISED_CENTS.sub(" ", text.translate(PLAIN)))  # also full-width digits
     text = DASH_FOR_POINT.sub(r"\1.\2", text)
     return LOOK_ALIKES.sub(lambda letter: "0" if letter[0] in "Oo" else "1", text.translate(PLAIN))
 
@@ -110,7 +115,8 @@ def _size(number: str, decimal_mark: str | None) -> Decimal | None:
     groups, marks = parts[::2], [mark.strip() for mark in parts[1::2]]
     if not marks:
         return Decimal(number)
-    if len(marks) > 1 and not marks[-1] and len(groups[-1]) < 3 and marks[-2] in (".", ","):
+    has_raised_cents = len(groups[-1]) == 2 and len(groups[-2]) == 3  # as in `1,618 80`
+    if len(marks) > 1 and not marks[-1] and len(groups[-1]) < 3 and marks[-2] in (".", ",") and not has_raised_cents:
         return _size(number.rpartition(" ")[0], decimal_mark)  # `12.50 1` ends in a tax code
     if len(groups[-1]) != 3:
         is_decimal = len(groups[-1]) < 3 or marks[-1] in (".", ",")

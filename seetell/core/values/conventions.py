@@ -7,10 +7,11 @@ from functools import cached_property
 from seetell.core.result import Findings
 from seetell.core.text import PageText
 from seetell.core.values.amounts import WHOLE, last_mark, mark_of_amounts, mark_of_text
-from seetell.core.values.countries import rank_countries
-from seetell.core.values.dates import Printed, order_shown
+from seetell.core.values.countries import countries, rank_countries
+from seetell.core.values.dates import Printed, order_shown, same_day
 from seetell.core.values.locales import habits_of
-from seetell.core.values.words import table
+from seetell.core.values.signs import decimals_of
+from seetell.core.values.words import languages
 
 CLUE, PROOF = 1.0, 2.0  # the lead that a country needs to be a guess, and to leave no doubt
 GUESS = 0.8  # the factor on the confidence of a value that rests on a guess
@@ -33,11 +34,12 @@ class Conventions:
         elsewhere = [value.text for name, value in fields.items() if name.startswith("customer_")]
         elsewhere += [item["description"].text for item in self.findings.items if "description" in item]
         ranked = rank_countries(self.text, "\n".join(vendor), "\n".join(elsewhere))
-        return [(table("countries")[code], score) for code, score in ranked if score >= CLUE]
+        return [(countries()[code], score) for code, score in ranked if score >= CLUE]
 
     def is_local(self, codes: Sequence[str]) -> bool:
-        """Whether one of the currencies is that of the likeliest country, or of the locale."""
-        local = [country["currency"] for country, score in self.countries if score > self.countries[0][1] - 0.05]
+        """Whether one of the currencies is or was the likeliest country's, or is that of the locale."""
+        likeliest = [country for country, score in self.countries if score > self.countries[0][1] - 0.05]
+        local = [code for country in likeliest for code in country["currencies"].split()]
         return not {*local, *(self.locale.currencies if self.locale else ())}.isdisjoint(codes)
 
     def currency_among(self, codes: Sequence[str]) -> str | None:
@@ -57,9 +59,11 @@ class Conventions:
         if not tripled:
             return mark_of_amounts(amounts) or self._assumed_mark(currency)
         currency = currency or (self.countries[0][0]["currency"] if self.countries else None)
-        if currency in table("currencies")["three_decimals"].split():
+        if decimals_of(currency) == 3:
             return max(".,", key=tripled.count)
-        if any(c["currency"] == currency and c.get("mark") == WHOLE for c in table("countries").values()):
+        if not decimals_of(currency) or any(
+            c["currency"] == currency and c.get("mark") == WHOLE for c in countries().values()
+        ):
             return WHOLE
         shown = mark_of_amounts(amounts)
         return self._assumed_mark(currency) if shown is None else shown
@@ -67,17 +71,23 @@ class Conventions:
     def _assumed_mark(self, currency: str | None) -> str | None:
         if (shown := mark_of_text(self.text)) is not None:
             return shown
-        by_currency = {c.get("mark") for c in table("countries").values() if c["currency"] == currency}
+        home = countries().get((currency or "")[:2], {})  # A currency's code starts with its country's.
         if self.countries and "mark" in self.countries[0][0]:
             return self.countries[0][0]["mark"]
-        return by_currency.pop() if len(by_currency) == 1 else self.locale.mark if self.locale else None
+        return home.get("mark", self.locale.mark if self.locale else None)
 
     def day(self, printed: Printed, mark: str | None, currency: str | None) -> tuple[date | None, float]:
         """The day that a printed date means, if anything tells, and a factor for its confidence."""
         readings = printed.readings
         if len(set(readings.values())) == 1:
             return printed.certain, 1.0
-        if printed.certain:  # `18-12-25`: only a habit of putting the year first changes its meaning
+        if printed.by_language:
+            codes = [country["code"] for country, _ in self.countries]
+            spoken = [name for code in codes for name in readings if code in languages()[name]["countries"].split()]
+            return (readings[spoken[0]], 1.0) if spoken else (None, 1.0)
+        if printed.certain:  # In `18-12-25`, another printing or the country's habit may put the year first.
+            if day := same_day(printed, self.lines):
+                return day, 1.0
             order = self._usual_order()[0]
             if order == "YMD" and printed.separator != ".":
                 return readings["YMD"], 1.0
@@ -88,7 +98,9 @@ class Conventions:
         if not order and (mark == "," or currency == "USD"):  # no country that writes 12,50 puts the month first
             order, factor = ("DMY", 1.0) if mark == "," else ("MDY", GUESS)
         if order == "YMD" and (order not in readings or printed.separator == "."):
-            order, factor = "DMY", GUESS
+            # Such a date comes from foreign software, which in East Asia is mostly American.
+            is_european = printed.separator == "." or not self.countries or self.countries[0][0].get("mark") == ","
+            order, factor = "DMY" if is_european else "MDY", GUESS
         return readings.get(order or ""), factor
 
     def _usual_order(self) -> tuple[str | None, float]:

@@ -1,27 +1,42 @@
 """Dates and times."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import date
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
-from seetell.core.values.words import fold, table
+from seetell.core.values.vocabulary import month_names
+from seetell.core.values.words import fold
 
 YEAR = r"((?:19|20)\d\d(?!:\d)|\d\d(?!:\d))(?=\D|$|\d\d?:\d\d)"  # a time may follow with no space
-SEPARATOR = r"( ?[-./,年月] ?| )"
+SEPARATOR = r"( ?[-./,年月년월] ?| )"
+LETTERS = "a-zа-яіїєα-ω"  # after folding
 YEAR_FIRST = re.compile(rf"(?<!\d)((?:19|20)\d\d){SEPARATOR}(\d\d?){SEPARATOR}(\d\d?)(?=\D|$|\d\d:\d\d)")
 NUMERIC = re.compile(rf"(?<![\d:])(\d\d?){SEPARATOR}(\d\d?){SEPARATOR}'?{YEAR}")
-DAY_MONTH = re.compile(rf"(?<![\d:])(\d\d?)(?=[-./,° ]*([a-z][a-z. ]{{1,22}}?)[-./,' ]*{YEAR})")
+DAY_MONTH = re.compile(rf"(?<![\d:])(\d\d?)(?=[-./,° ]*([{LETTERS}][{LETTERS}. ]{{0,22}}?)[-./,' ]*{YEAR})")
 MONTH_DAY = re.compile(
     r"(?<![a-z])([a-z]{3,})[-./, ]*(\d\d?)(?:st|nd|rd|th|[-./,' ]|(?=20\d\d))[-./,' ]*"
     rf"(?:[\d:]{{5,8}} (?:[a-z]{{3,4}} )?(?=\d{{4}}))?{YEAR}"  # Unix puts the time and zone before the year
 )
-YEAR_MONTH = re.compile(r"(?<!\d)((?:19|20)\d\d)[-./ ]*([a-z]{3,})[-./ ]*(\d\d?)(?!\d)")
+YEAR_MONTH = re.compile(r"(?<!\d)((?:19|20)\d\d)[-./ ]*(?:m\.? )?([a-z]+)[-./ ]*(\d\d?)(?![\d:])")
+VIETNAMESE = re.compile(r"(\d\d?) ?(?:thang|thg)\D{0,10}(\d\d?)\D{1,12}(\d{4})")  # `16 tháng 07 năm 2024`
+# The years before each era's first: Japan's, by name or initial, and Taiwan's, whose years now have three digits.
+ERAS = {"令和": 2018, "r": 2018, "平成": 1988, "h": 1988, "昭和": 1925, "民國": 1911, "民国": 1911, "": 1911}
+ERA_YEAR = re.compile(
+    r"(?:(令和|平成|昭和|民[國国]) ?|(?<![a-z\d])([rh])\.?|(?<![\d./-])(?=1[0-3]\d\D))(\d{1,3}|元)"
+    r"(?= ?[年./-] ?\d\d? ?[月./-] ?\d\d?(?!\d))"
+)
+BUDDHIST_YEAR = re.compile(r"(?<=\d[-./])25[4-9]\d(?!\d)")  # Thailand counts from 543 BC.
+ROMAN = ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii"]
+# What may stand between the day and the month, and between the month and the year.
+BEFORE = ("", "st", "nd", "rd", "th", "stof", "ndof", "rdof", "thof", "of", "er", "de", "ode", "di", "o", "e")
+AFTER = ("", "de", "del")
 LOOK_ALIKES = re.compile(r"(?<![a-z])[oil](?=\d?[-./]\d|\d)|(?<=\d)[oil](?![a-z ])")
 TIME = re.compile(r"(\d\d?) ?(?:[:.h;] ?(\d\d)(?: ?[:.;] ?(\d\d))?|(?= ?[ap]\.?m|h\b| ?uhr)) ?(?:([ap])\.? ?(?:m|\b))?")
-DASHES = str.maketrans("‐‑–—−’‘", "-----''")
+DASHES = str.maketrans('‐‑–—−’‘«»"', "-----''   ")
 
 
 class Printed(NamedTuple):
@@ -29,6 +44,7 @@ class Printed(NamedTuple):
 
     readings: dict[str, date]  # by order: "DMY", "MDY" or "YMD"; "" where the form fixes the order
     separator: str = ""
+    by_language: bool = False  # The readings are by language, since the month's name means different months.
 
     @property
     def certain(self) -> date | None:
@@ -39,9 +55,21 @@ class Printed(NamedTuple):
 
 def read_date(text: str) -> Printed | None:
     """The first date in a text, such as `19.03.24`, `3 février 2024`, `25Dec18` or `Mar19'17`."""
-    text = fold(text).translate(DASHES)
-    named = _named(re.sub(r"ju[1i](?=[ .]?\d\d)", "jul", text.replace("0ct", "oct").replace("n0v", "nov")))
-    return Printed({"": named}) if named else _numeric(LOOK_ALIKES.sub(lambda c: "0" if c[0] == "o" else "1", text))
+    text = _gregorian(VIETNAMESE.sub(r"\3-\2-\1", fold(text).translate(DASHES)))
+    days = _named(re.sub(r"ju[1i](?=[ .]?\d\d)", "jul", text.replace("0ct", "oct").replace("n0v", "nov")))
+    if len(set(days.values())) > 1:
+        return Printed(days, by_language=True)
+    if days:
+        return Printed({"": next(iter(days.values()))})
+    return _numeric(LOOK_ALIKES.sub(lambda letter: "0" if letter[0] == "o" else "1", text))
+
+
+def same_day(printed: Printed, lines: Iterable[str]) -> date | None:
+    """The one reading that the document also prints with a whole year, in a form that fixes the order."""
+    days = set(printed.readings.values())
+    years = re.compile("|".join(str(day.year) for day in days))
+    again = {other.readings.get("") for line in filter(years.search, lines) if (other := read_date(line))}
+    return next(iter(days & again)) if len(days & again) == 1 else None
 
 
 def order_shown(printed: Printed, lines: Iterable[str]) -> str | None:
@@ -63,7 +91,8 @@ def order_shown(printed: Printed, lines: Iterable[str]) -> str | None:
 
 def parse_time(text: str) -> str | None:
     """`2:32 PM` is 14:32. Seconds stay where they are printed."""
-    text = fold(text).strip()
+    text = re.sub(r" ?[時时시分분] ?(?=\d)", ":", fold(text).strip())
+    text = re.sub(r"(?:午後|下午|오후) ?([\d:]+)", r"\1 pm", text)
     found = TIME.search(":".join(re.findall("..", text)) if re.fullmatch(r"\d{4}(\d\d)?", text) else text)
     if not found:
         return None
@@ -83,17 +112,23 @@ def _day(year: str, month: str | int, day: str) -> date | None:
         return None
 
 
-def _named(text: str) -> date | None:
-    for found in YEAR_MONTH.finditer(text):
-        if month := _month(found[2]):
-            return _day(found[1], month, found[3])
-    for found in DAY_MONTH.finditer(text):
-        if month := _month(found[2]):
-            return _day(found[3], month, found[1])
-    for found in MONTH_DAY.finditer(text):
-        if month := _month(found[1]) or _month(found[1][-3:]):  # the weekday may run into it
-            return _day(found[3], month, found[2])
-    return None
+def _gregorian(text: str) -> str:
+    def year(found: re.Match[str]) -> str:
+        return str(ERAS[found[1] or found[2] or ""] + int(found[3].replace("元", "1")))
+
+    return BUDDHIST_YEAR.sub(lambda found: str(int(found[0]) - 543), ERA_YEAR.sub(year, text))
+
+
+def _named(text: str) -> dict[str, date]:
+    """The day in each language that has a month of that name."""
+    forms = [(found[1], found[2], found[3]) for found in YEAR_MONTH.finditer(text)]
+    forms += [(found[3], found[2], found[1]) for found in DAY_MONTH.finditer(text)]
+    # The weekday may run into a month that comes first.
+    forms += [(found[3], name, found[2]) for found in MONTH_DAY.finditer(text) for name in (found[1], found[1][-3:])]
+    for year, name, day in forms:
+        if months := _months(name):
+            return {language: found for language, month in months.items() if (found := _day(year, month, day))}
+    return {}
 
 
 def _numeric(text: str) -> Printed | None:
@@ -102,7 +137,7 @@ def _numeric(text: str) -> Printed | None:
     elif found := re.fullmatch(r"\W*(\d\d)(\d\d)(\d\d|20\d\d)\W*", text):
         text = " ".join(found.groups())
     for found in YEAR_FIRST.finditer(text):
-        if day := _day(found[1], found[3], found[5]):
+        if day := _day(found[1], found[3], found[5]) or _day(found[1], found[5], found[3]):
             return Printed({"": day})
     for found in NUMERIC.finditer(text):
         first, separator, second, _, last = found.groups()
@@ -114,30 +149,24 @@ def _numeric(text: str) -> Printed | None:
     return None
 
 
-def _month(words: str) -> int | None:
-    """The month in `de enero de`, `th of May` or `Sept.`. Each language loads only if those before it fail."""
-    data = table("months")
+def _months(words: str) -> dict[str, int]:
+    """The month in `de enero de`, `th of May`, `Sept.` or `III`, by language."""
     name = re.sub(r"[. ]", "", words)
-    starts = [name, *(name.removeprefix(word) for word in data["before"] if name.startswith(word))]
-    names = [*starts, *(start.removesuffix(word) for start in starts for word in data["after"])]
-    for language in data["languages"]:
-        if month := next(filter(None, map(_month_names(language).get, names)), None):
-            return month
-    return None
+    if name in ROMAN[1:]:  # A lone `i` is more often a misread 1.
+        return {"": ROMAN.index(name) + 1}
+    names = [name.removeprefix(before).removesuffix(after) for before in BEFORE for after in AFTER]
+    return next(filter(None, (known.get(name) for known in (month_names(), _month_starts()) for name in names)), {})
 
 
 @cache
-def _month_names(language: str) -> dict[str, int]:
-    """Names and abbreviations, and every start of three letters or more that only one month has."""
-    from babel import Locale
-
-    months = Locale(language).months
-    names = {
-        fold(name).strip("."): number
-        for context in ("format", "stand-alone")
-        for width in ("wide", "abbreviated")
-        for number, name in months[context][width].items()
-    }
-    starts = {(name[:length], number) for name, number in names.items() for length in range(3, len(name))}
-    counts = Counter(start for start, _ in starts)
-    return {start: number for start, number in starts if counts[start] == 1} | names | table("months")["others"]
+def _month_starts() -> dict[str, dict[str, int]]:
+    """Every start of a name, of three letters or more, that only one month of a language has."""
+    months: dict[tuple[str, str], set[int]] = defaultdict(set)
+    for name, by_language in month_names().items():
+        for (language, month), length in product(by_language.items(), range(3, len(name))):
+            months[name[:length], language].add(month)
+    starts: dict[str, dict[str, int]] = defaultdict(dict)
+    for (start, language), found in months.items():
+        if len(found) == 1:
+            starts[start][language] = found.pop()
+    return dict(starts)

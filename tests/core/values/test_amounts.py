@@ -63,3 +63,9 @@ def test_a_point_that_was_read_as_a_dash_still_parts_the_digits():
 def test_a_page_of_grouped_numbers_and_no_cents_counts_in_whole_units():
     assert mark_of_text("8.600 3.120 43.110") == WHOLE
     assert mark_of_text("Total 1.250") is None
+
+
+def test_amounts_read_with_raised_cents_and_in_each_markets_own_forms():
+    texts = "1,618⁸⁰", "1,618 80", "1 618, 80", "１，６１８．８０", "1618-80", "△1,618.80", "=1618.80"
+    assert {abs(parse_amount(text)) for text in texts} == {Decimal("1618.80")}
+    assert parse_amount("▲1,000") == parse_amount("￥-1,000") == -1000

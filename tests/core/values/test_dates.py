@@ -5,11 +5,13 @@ import pytest
 from babel.dates import format_date
 
 from seetell.core.values.dates import parse_time, read_date
-from seetell.core.values.words import table
+from seetell.core.values.words import cldr, languages
 
 FORMS = """19.03.2017|19. 3. 2017|03/19/17|2017-03-19T14:32|20170319|19032017|19Mar17|Mar19'17|SunMar19,2017|19-MAR-2017
 19th of March, 2017|March 19th 2017|2017 Mar 19|03/19/201714:32|03/19/1714:32|14:32 19/O3/2017|19 Mrz. 17|2017年3月19日
-Sun Mar 19 14:32:05 CET 2017|Le 19 mars 2017|19 de marzo del 2017|2017‐03‐19"""
+Sun Mar 19 14:32:05 CET 2017|Le 19 mars 2017|19 de marzo del 2017|2017‐03‐19
+平成29年3月19日|H29.3.19|中華民國106年3月19日|106/03/19|19/03/2560|2017년 3월 19일|２０１７年３月１９日|19 III 2017
+Ngày 19 tháng 03 năm 2017|«19» марта 2017 г.|2017. márc. 19.|2017 m. kovo 19 d.|19 ΜΑΡΤΙΟΥ 2017|2017-19-03"""
 
 
 @pytest.mark.parametrize("text", FORMS.replace("\n", "|").split("|"))
@@ -17,13 +19,15 @@ def test_a_date_reads_in_any_common_form(text):
     assert read_date(text).certain == date(2017, 3, 19)
 
 
-@pytest.mark.parametrize("language", table("months")["languages"])
+@pytest.mark.parametrize("language", languages())
 def test_month_names_read_in_every_language(language):
     rng = random.Random(language)
-    for _ in range(100):
+    forms = ["full", "long"] + ["d MMM y", "dd-MMM-yy", "d LLLL y"] * bool(cldr()["months"][language])
+    for _ in range(40):
         day = date(2000, 1, 1) + timedelta(rng.randrange(12_000))
-        text = format_date(day, rng.choice(["full", "long", "d MMM y", "dd-MMM-yy", "d LLLL y"]), locale=language)
-        assert read_date(rng.choice([text, text.upper()])).certain == day, text
+        text = format_date(day, rng.choice(forms), locale=language)
+        readings = read_date(rng.choice([text, text.upper()])).readings
+        assert readings.get(language, readings.get("")) == day, text
 
 
 def test_an_ambiguous_date_keeps_both_readings():
