@@ -5,8 +5,9 @@ import os
 import random
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -21,7 +22,8 @@ if TYPE_CHECKING:
     from playwright.sync_api import Page
 
 HTML = Path(__file__).with_name("html")
-PAGE_WIDTH = 718  # CSS px: A4 less its margins
+PAGE_WIDTH, PAGE_HEIGHT, MARGIN = 718, 1047, 38  # CSS px: A4 less its margins, and those
+SCALE = 2  # a screenshot's pixels to the CSS px
 TYPEFACES = {
     "Liberation Sans|DejaVu Sans(?! Mono)( Condensed)?": (
         "Liberation Sans", "Liberation Sans Narrow", "Carlito", "DejaVu Sans", "Open Sans", "Roboto", "Lato",
@@ -92,13 +94,18 @@ class Browser:
                 html = re.sub(f"(?<=[\"'])({written})(?=[\"'])", rng.choice(others), html)
         return Layout.model_validate_json(self._tab.evaluate(self._script, html))
 
-    def screenshot(self, box: Box) -> Image.Image:
-        """A part of the document that was laid out last, in grey, at two pixels to the CSS px."""
-        left, top, right, bottom = box
-        with Image.open(io.BytesIO(self._tab.screenshot(full_page=True, type="jpeg", quality=95))) as whole:
-            part = Image.new("L", (round(2 * (right - left)), round(2 * (bottom - top))), 255)
-            part.paste(whole.convert("L"), (round(-2 * left), round(-2 * top)))
-        return part
+    def screenshots(self, boxes: Sequence[Box]) -> list[Image.Image]:
+        """The pages of the document that was laid out last, in grey. A page's text starts MARGIN below its top."""
+        whole = Image.open(io.BytesIO(self._tab.screenshot(full_page=True, type="jpeg", quality=95))).convert("L")
+        pages = []
+        for (left, top, right, bottom), following in zip_longest(boxes, boxes[1:]):
+            start = max(0, top + MARGIN) if pages else 0
+            end = min(bottom, whole.height / SCALE, following[1] + MARGIN if following else bottom)
+            page = Image.new("L", (round(SCALE * (right - left)), round(SCALE * (bottom - top))), 255)
+            part = whole.crop((0, round(SCALE * start), whole.width, round(SCALE * end)))
+            page.paste(part, (round(-SCALE * left), round(SCALE * (start - top))))
+            pages.append(page)
+        return pages
 
 
 @contextmanager
@@ -110,7 +117,7 @@ def open_browser() -> Iterator[Browser]:
     if not path:
         raise UsageError("This needs Chromium: put `chromium` on PATH, or its path in CHROMIUM.")
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path, args=OFFLINE) as chromium:
-        tab = chromium.new_page(viewport={"width": 880, "height": 400}, device_scale_factor=2, offline=True)
+        tab = chromium.new_page(viewport={"width": 880, "height": 400}, device_scale_factor=SCALE, offline=True)
         tab.set_default_timeout(0)
         tab.set_content("<!doctype html>")  # A blank tab is in quirks mode.
         yield Browser(tab)

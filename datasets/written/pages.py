@@ -11,10 +11,9 @@ from seetell.core.documents.pdf_text import ABOVE, BELOW, LINE_GAP, SAME_BASELIN
 from seetell.core.geometry import Box, Transform, as_polygon, rectangle
 from seetell.core.order import in_reading_order
 from seetell.core.text import Line, PageText, Span, Word
-from seetell.datasets.written.browser import Layout, Run
+from seetell.datasets.written.browser import MARGIN, PAGE_HEIGHT, Layout, Run
 
-PAGE_HEIGHT, MARGIN = 1047, 38  # CSS px: A4 less its margins, and those
-SLIP_WIDTH, SLIP_MARGIN = 480, 14  # Narrower text stands on a till roll, which is cropped and has no page breaks.
+SLIP_WIDTH, SLIP_MARGIN = 480, 14  # CSS px: narrower text stands on a till roll, which is cropped
 
 
 class Pages(NamedTuple):
@@ -42,7 +41,7 @@ def paginate(layout: Layout) -> Pages:
     for number, (section, lines) in enumerate(sorted(on_page.items()), 1):
         end = float(corners[[line[0][0] for line in lines], :, 1].max())
         if is_slip:
-            box = left - SLIP_MARGIN, tops[section] - SLIP_MARGIN, right + SLIP_MARGIN, end + 2 * SLIP_MARGIN
+            box = left - SLIP_MARGIN, tops[section] - MARGIN, right + SLIP_MARGIN, end + 2 * SLIP_MARGIN
         else:
             end = max(end, tops[section] + PAGE_HEIGHT)
             box = min(0, left) - MARGIN, tops[section] - MARGIN, max(right, 0.68 * PAGE_HEIGHT) + MARGIN, end + MARGIN
