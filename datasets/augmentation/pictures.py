@@ -57,7 +57,14 @@ def capture_sheet(rng: random.Random, sheet: Sheet, capture: Capture) -> tuple[I
     image = sheet.draw()
     if capture == "clean" or not sheet.runs:
         return image, Transform()
-    line, stored = statistics.median(run.style.size for run in sheet.runs), rng.uniform(*LINE_HEIGHTS[capture])
+    return capture_image(rng, image, statistics.median(run.style.size for run in sheet.runs), capture)
+
+
+def capture_image(
+    rng: random.Random, image: Image.Image, line: float, capture: Capture
+) -> tuple[Image.Image, Transform]:
+    """A scan or a photo of a clean page whose text is `line` px high, and the map from the page into it."""
+    stored = rng.uniform(*LINE_HEIGHTS[capture])
     # Warping samples without averaging, so the change of size is a step of its own.
     size = round(image.width * stored / line), round(image.height * stored / line)
     paper = degrade.printed(rng, image, line).resize(size, degrade.BICUBIC)

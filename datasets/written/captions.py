@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 
 from seetell.core.schema import SCHEMA
 from seetell.datasets.written.browser import Cell, Layout, Run
@@ -34,6 +35,49 @@ class CaptionFinder:
             is_announced = before and (self.runs[before[-1]].text.endswith(":") or self.runs[before[-1]].cell != cell)
             before = before if is_announced else []
         return before or self._header(cell, 1) or self._above(first)
+
+    def untagged(self) -> Iterator[tuple[list[int], list[int]]]:
+        """Captions with values that have no tag: after a colon, in the next cell, or under a column's header."""
+        with_items = {
+            run.cell.table for run, name in zip(self.runs, self.fields, strict=True) if run.cell and "." in (name or "")
+        }
+        for first, run in enumerate(self.runs[1:], 1):
+            previous = self.runs[first - 1]
+            if self.fields[first] or not any(map(str.isalnum, run.text)) or not (value := self._value(first)):
+                continue
+            has_digits = any(re.search(r"\d", self.runs[index].text) for index in value)
+            if previous.text.endswith((":", "：")):
+                caption = self._before(first)
+            elif run.cell and run.cell != previous.cell and run.cell.table in with_items:
+                caption = self._header(run.cell, 100) if self.item_at(first) is not None else []
+            elif run.cell and run.cell != previous.cell:
+                is_narrow = len({self.runs[index].cell for index in self.rows[run.cell[:2]]}) == 2
+                caption = self._before(first) if is_narrow else self._header(run.cell, 1)
+            else:
+                caption = self._above(first) if has_digits and not run.is_level_with(previous) else []
+            if caption:
+                yield caption, value
+
+    def item_at(self, index: int) -> int | None:
+        """The tag of an item's cell in the same table row."""
+        cell = self.runs[index].cell
+        row = self.rows[cell[:2]] if cell else []
+        return next((self.runs[i].tag for i in row if (self.fields[i] or "").startswith("item.")), None)
+
+    def _value(self, first: int) -> list[int]:
+        """The runs up to the end of the line, a separator or the next caption. A sentence or a caption gives none."""
+        found: list[int] = []
+        for index in range(first, len(self.runs)):
+            run = self.runs[index]
+            if found and (not run.is_level_with(self.runs[first]) or _is_apart(self.runs[index - 1], run)):
+                break
+            if self.fields[index] or run.text.endswith((":", "：")):
+                numbers = [i for i in found if re.search(r"\d", self.runs[i].text)]
+                return found[: found.index(numbers[0]) + 1] if numbers else []
+            if run.text in "|·•":
+                break
+            found.append(index)
+        return found if len(found) <= MAX_WORDS else []
 
     def _before(self, first: int) -> list[int]:
         """The untagged words to the left, in the same line or the previous cell."""

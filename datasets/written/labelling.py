@@ -18,6 +18,7 @@ from seetell.datasets.written.rows import assign_rows
 
 HELD_OUT_PERCENT = 8
 ANSWER = "custom"  # The label of an answer. Its `row` is N, and its question is the fact "question.N".
+PAIR, CELL = "pair", "cell"  # The labels of other captioned values, and of an item's cells in other columns.
 # Fields that the tagging sometimes marks only once, though they are printed again.
 REPEATED = of_kind("name", "address", "reference", "phone", "tax_id", "iban", "bic", "account", "card_digits") | {
     "date", "due_date", "service_start", "service_end", "currency", "total", "amount_due", "tax", "payment_method",
@@ -64,7 +65,15 @@ def label_layout(layout: Layout, pages: Pages, file: str) -> LabelledDocument:
             )
     document.labels += captions.values()
     document.labels += _lone_sum(document)
-    document.labels += [Label(UNSURE, [span]) for span in _untagged_repeats(document)]
+    unsure = [Label(UNSURE, [span]) for span in _untagged_repeats(document)]
+    for number, (caption, value) in enumerate(finder.untagged()):
+        item = finder.item_at(value[0])
+        name, row = (PAIR, number) if item is None else (CELL, rows[item])
+        document.labels.append(Label(name, _joined(pages.spans[i] for i in value), row))
+        if caption[0] not in captions:
+            captions[caption[0]] = Label(f"caption.{name}", _joined(pages.spans[i] for i in caption))
+            document.labels.append(captions[caption[0]])
+    document.labels += unsure
     return document
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seetell.core.documents.pdf_text import ABOVE, BELOW, LINE_GAP, SAME_BASELINE, WORD_GAP
+from seetell.core.documents.pdf.text import ABOVE, BELOW, LINE_GAP, SAME_BASELINE, WORD_GAP
 from seetell.core.geometry import Box, Transform, as_polygon, rectangle
 from seetell.core.order import in_reading_order
 from seetell.core.text import Line, PageText, Span, Word

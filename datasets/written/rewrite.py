@@ -75,7 +75,8 @@ def _set_again(line: Line, text: str, room: Room) -> Line:
     space = min(gap, 0.6 * length / len(text))
     character = (length - space * (len(parts) - 1)) / sum(map(len, parts))
     words, start = [], room.anchor * (1 - length)
-    for part in parts:
-        words.append(Word(part, line.confidence, cut(line.polygon, start, start + character * len(part))))
+    for index, part in enumerate(parts):
+        confidence = line.words[index * len(line.words) // len(parts)].confidence
+        words.append(Word(part, confidence, cut(line.polygon, start, start + character * len(part))))
         start += character * len(part) + space
     return Line.of(words, line.page)
