@@ -68,7 +68,7 @@ def test_a_version_changes_with_the_content(root):
 
 def test_a_folder_without_documents_and_an_unknown_scheme_are_refused(tmp_path):
     (tmp_path / "notes.txt").write_text("Paid")
-    with pytest.raises(UsageError, match="no PDF or image"):
+    with pytest.raises(UsageError, match="no document"):
         list(documents([str(tmp_path)]))
     with pytest.raises(UsageError, match="neither a local path"):
         list(documents(["gs://invoices/"]))

@@ -1,6 +1,6 @@
 """From a file's bytes to its members and their pages. The format is known by content, never by name."""
 
-from seetell.core.documents.formats import FORMATS, HEAD_BYTES, SUFFIXES, is_document_name, is_hidden_name, sniff
+from seetell.core.documents.formats import FORMATS, HEAD_BYTES, SUFFIXES, is_document_name, sniff
 from seetell.core.documents.loading import load_pages
 from seetell.core.documents.members import Member, Skipped, member_bytes, unpack
 from seetell.core.documents.page import MAX_BYTES, MAX_PAGES, MAX_PIXELS, Page, check_bytes
@@ -17,7 +17,6 @@ __all__ = [
     "Skipped",
     "check_bytes",
     "is_document_name",
-    "is_hidden_name",
     "load_pages",
     "member_bytes",
     "sniff",

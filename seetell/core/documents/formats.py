@@ -22,7 +22,9 @@ _HEADERS = rb"(?:[\w-]+:[^\n]*\n(?:[ \t][^\n]*\n)*+)"
 # A mail opens with headers, of which one names the sender. A PDF that was saved with its headers is no mail.
 _MAIL = rb"(?:\xef\xbb\xbf)?(?:From [^\n]*\n)?(?!%s++\s*%%PDF-)%s*?(?i:from|received|mime-version):" % (2 * (_HEADERS,))
 # Markup is known by its first tag, which may follow a byte-order mark, declarations and comments.
-_FIRST_TAG = rb"[^<]{0,1024}(?:<\?[^>]*>\s*|<!--(?>.*?-->)\s*)*+<"
+_FIRST_TAG = rb"[^<]{0,1024}(?:<\?[^>]*>\s*|<!--(?>.*?-->)\s*|<!DOCTYPE (?!html|HTML)[^>\[]*(?:\[[^\]]*\])?>\s*)*+<"
+_EINVOICE_ROOTS = rb"Invoice|CreditNote|CrossIndustryInvoice|CrossIndustryDocument|StandardBusinessDocument"
+_EINVOICE = _FIRST_TAG + rb"(?:[\w.-]+:)?(?:%s)[\s>]" % _EINVOICE_ROOTS
 _HTML = _FIRST_TAG + rb"(?i:!doctype html|html|head|title|body|meta|link|script|style|table|center|div|p|h[1-3])[\s>]"
 
 # The first format that matches wins, so those whose signature may stand anywhere in the head come last.
@@ -44,6 +46,7 @@ FORMATS = (
     ),
     Format("zip", "zip", (".zip",), rb"PK\x03\x04|PK\x05\x06"),
     Format("mail", "mail", (".eml",), _MAIL),
+    Format("XML e-invoice", "einvoice", (".xml",), _EINVOICE),
     Format("PDF", "pdf", (".pdf",), rb".{0,8192}?%PDF-\d"),  # download scripts often leave headers before it
     Format("HTML", "html", (".html", ".htm"), _HTML),
 )
@@ -53,6 +56,9 @@ DOCUMENT_SUFFIXES = tuple(s for format in FORMATS if format.kind not in ("html",
 
 # The older Office files, and the zip archives whose first member is part of a newer one.
 _OFFICE = rb"\xd0\xcf\x11\xe0|PK\x03\x04.{26}(?:\[Content_Types\]|(?:_rels|docProps|word|xl|ppt)/|mimetypeapplication/vnd\.oasis)"  # noqa: E501
+# A hidden file, or one that an operating system leaves beside the user's files.
+HIDDEN = re.compile(r"(^|/)(\.(?!\.?/)|__MACOSX/|(?i:thumbs\.db|desktop\.ini)$)")
+NO_DOCUMENT = ("empty", "unknown_format", "office_file", "web_page")  # the errors for which a file may be skipped
 OFFICE_FILE = "The file is an Office document or an Outlook message. Export it as PDF, or save the message as .eml."
 
 
@@ -75,8 +81,3 @@ def sniff(data: bytes) -> Format:
 def is_document_name(name: str) -> bool:
     """Whether a file of this name is meant as a document, so that it fails, and is not skipped, if it is none."""
     return name.lower().endswith(DOCUMENT_SUFFIXES)
-
-
-def is_hidden_name(path: str) -> bool:
-    """Whether this is a hidden file, or one that an operating system leaves beside the user's files."""
-    return bool(re.search(r"(^|/)(\.(?!\.?/)|__MACOSX/|(?i:thumbs\.db|desktop\.ini)$)", path))

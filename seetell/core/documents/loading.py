@@ -24,5 +24,9 @@ def load_pages(data: bytes) -> Iterator[Page]:
             from seetell.core.documents.html import html_pages
 
             return html_pages(data)
+        case "einvoice":
+            from seetell.core.einvoices.summary import summary_pages
+
+            return summary_pages(data)
         case _:
             raise DocumentError("container", f"A {format.name} file has no pages of its own. Unpack it first.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from seetell.core.documents.entry import Entry
-from seetell.core.documents.formats import is_document_name, is_hidden_name, sniff
+from seetell.core.documents.formats import HIDDEN, NO_DOCUMENT, is_document_name, sniff
 from seetell.core.documents.loading import load_pages
 from seetell.core.documents.page import MAX_BYTES
 from seetell.core.errors import DocumentError
@@ -14,7 +14,6 @@ from seetell.core.errors import DocumentError
 MAX_NESTING = 10  # containers within one another
 MAX_MEMBERS = 10_000  # of one file, counting those of nested containers
 MAX_UNPACKED_BYTES = 2_000_000_000  # likewise
-NO_DOCUMENT = ("empty", "unknown_format", "office_file", "web_page")
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +78,7 @@ class _Unpacker:
 
     def _open(self, entry: Entry, path: tuple[str, ...]) -> Iterator[Member | Skipped]:
         part = "#".join(path)
-        if reason := "It is a hidden or system file." if is_hidden_name(entry.name) else entry.skip_reason:
+        if reason := "It is a hidden or system file." if HIDDEN.search(entry.name) else entry.skip_reason:
             yield Skipped(part, reason)
             return
         try:

@@ -7,15 +7,13 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from seetell.core.documents import check_bytes, load_pages
+from seetell.core.documents import HEAD_BYTES, check_bytes, is_document_name, load_pages, sniff
+from seetell.core.documents.formats import HIDDEN, NO_DOCUMENT
 from seetell.core.errors import DocumentError, UsageError
 from seetell.core.storage.entry import Entry
 from seetell.core.storage.files import backend, find, is_s3, printable, read, refusing
 
 log = logging.getLogger(__name__)
-DOCUMENT_NAME = re.compile(r"\.(pdf|jpe?g|jfif|png|webp|hei[cf]|tiff?)\Z", re.IGNORECASE)
-HIDDEN = re.compile(r"(^|/)(\.(?!\.?/)|__MACOSX/)")
-HEAD_BYTES = 2048  # enough to know a format
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,9 +40,11 @@ class Document:
         if self.expected is not None:
             return None if self.expected else "The file is hidden, empty or a system file."
         try:
-            load_pages(self.read(HEAD_BYTES))
+            head = self.read(HEAD_BYTES)
+            if sniff(head).kind == "html":  # only the whole page tells a receipt from any other
+                load_pages(head if len(head) < HEAD_BYTES else self.read())
         except DocumentError as error:
-            return error.message if error.code in {"empty", "unknown_format", "web_page", "office_file"} else None
+            return error.message if error.code in NO_DOCUMENT else None
         return None
 
 
@@ -62,11 +62,11 @@ def documents(sources: list[str], on_skip: Callable[[str, str], None] | None = N
     if not taken:
         raise no_documents(sources)
     if skipped and not on_skip:
-        log.info("Skipped %d hidden or other files that are no PDF or image.", skipped)
+        log.info("Skipped %d hidden or other files that are no documents.", skipped)
 
 
 def no_documents(sources: list[str]) -> UsageError:
-    return UsageError(f"There is no PDF or image in {printable(', '.join(sources))}. Hidden files are left out.")
+    return UsageError(f"There is no document in {printable(', '.join(sources))}. Hidden files are left out.")
 
 
 def listing(sources: list[str]) -> Iterator[Document]:
@@ -91,7 +91,7 @@ def _files(source: str) -> Iterator[Document]:
         if not first and not os.path.isdir(source):
             if wildcard := re.search(r"[*?\[]", source):
                 entries, root = backend(source).match(source), source.rfind("/", 0, wildcard.start()) + 1
-            elif DOCUMENT_NAME.search(source) or not (is_s3(source) or source.endswith("/")):
+            elif is_document_name(source) or not (is_s3(source) or source.endswith("/")):
                 yield Document(source)  # a named file that is missing
         for entry in itertools.chain(first, entries):
             yield Document(entry.location, entry.size, entry.version, _expected(entry, entry.location[root:]))
@@ -100,6 +100,6 @@ def _files(source: str) -> Iterator[Document]:
 def _expected(entry: Entry, name: str) -> bool | None:
     if HIDDEN.search(name) or (entry.location.endswith("/") and entry.version):  # the second is a folder marker
         return False
-    if DOCUMENT_NAME.search(name) or not entry.version:
+    if is_document_name(name) or not entry.version:
         return True
     return None if entry.size else False

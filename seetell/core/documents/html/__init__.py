@@ -16,16 +16,19 @@ _SIGN = (
     r"[$£¥€₩₪₫₱₴₹₺₽฿円元원]|\b(?:Rp|Rs|Ft|Kč|kr|zł|JPY|KRW|HUF|CZK|IDR|INR|CLP|COP|VND|ISK|EUR|USD|GBP|CHF)(?![a-z])"
 )
 MONEY = re.compile(rf"(?<![\d.,])\d+(?:[.,']\d{{3}})*[.,]\d\d(?![.,]?\d)|(?:{_SIGN})\.? ?\d|\d(?:,-)? ?(?:{_SIGN})")
+PASSWORD_FIELD = re.compile(rb"(?i)<input\s[^<>]*\btype\s*=\s*[\"']?password")
+
+
+def laid_out_pages(data: bytes) -> list[Page]:
+    if len(data) > MAX_HTML_BYTES:
+        raise DocumentError("too_many_bytes", f"The web page has more than {MAX_HTML_BYTES:,} bytes. Print it to PDF.")
+    return paginate(lay_out(parse(data)))
 
 
 def html_pages(data: bytes) -> Iterator[Page]:
     """Refuses a page that cannot be a receipt, which most often is a login page saved in place of the document."""
-    if len(data) > MAX_HTML_BYTES:
-        message = f"The web page has more than {MAX_HTML_BYTES:,} bytes. Print it to PDF."
-        raise DocumentError("too_many_bytes", message)
-    body, asks_for_password = parse(data)
-    pages = paginate(lay_out(body))
-    if asks_for_password or not any(prints_money(page.lines or ()) for page in pages):
+    pages = laid_out_pages(data)
+    if PASSWORD_FIELD.search(data) or not any(prints_money(page.lines or ()) for page in pages):
         message = "The file is a web page but no receipt, perhaps a login page. Download the document itself."
         raise DocumentError("web_page", message)
     return iter(pages)

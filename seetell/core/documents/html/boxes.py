@@ -52,14 +52,13 @@ class _Inherited(NamedTuple):
     is_fixed: bool = False
 
 
-def parse(data: bytes) -> tuple[Box, bool]:
-    """The page's body, and whether it asks for a password."""
+def parse(data: bytes) -> Box:
     if data.count(b"<") > MAX_TAGS:
         raise DocumentError("too_many_objects", f"The web page has more than {MAX_TAGS:,} tags. Print it to PDF.")
     document, root = LexborHTMLParser(data, encoding=True), Box("block")
     if document.body:
         _add(document.body, root, _Inherited(), _sheet_styles(document), 0)
-    return root, document.css_first("input[type=password i]") is not None
+    return root
 
 
 def _declarations(css: str) -> dict[str, str]:
