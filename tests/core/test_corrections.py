@@ -134,7 +134,8 @@ def test_a_confirmed_value_loses_its_doubt_and_is_no_correction():
 
 def test_a_preview_drops_only_the_reasons_that_were_seen_to():
     assert {reason.field for reason in apply_correction(extracted(), typing(total="28.77")).review_reasons} == {"date"}
-    assert not apply_correction(extracted(), typing(total="28.77", date=None)).review_reasons
+    mended = apply_correction(extracted(), typing(total="28.77", date=None))
+    assert mended.needs_review and [reason.code for reason in mended.review_reasons] == ["unapproved"]
 
 
 def test_the_tax_and_its_only_line_are_corrected_together():

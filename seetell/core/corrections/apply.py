@@ -7,6 +7,7 @@ from typing import TypeVar
 from seetell.core.corrections.correction import Correction, CorrectionError, Entries, RowCorrection
 from seetell.core.corrections.entries import EntryReader
 from seetell.core.interpret import Values, assess, check, reconcile
+from seetell.core.interpret.review import BILLED_ONLY
 from seetell.core.result import Check, Extraction, Findings, Review, ReviewReason, Row, Value
 from seetell.core.schema import FIELDS, ITEM_COLUMNS, SCHEMA, TAX_COLUMNS
 from seetell.core.text import PageText
@@ -16,6 +17,7 @@ E = TypeVar("E", bound=Extraction)
 TABLES = {"items": ("item.", ITEM_COLUMNS), "taxes": ("tax.", TAX_COLUMNS)}
 AMBIGUITIES = {"date_order_known": "date", "decimal_mark_known": "amount"}  # each check, and the kind that it is about
 IDENTIFYING = ("vendor_name", "vendor_tax_id")
+UNAPPROVED = ReviewReason(code="unapproved", message="It was changed, and has not been approved yet.")
 REJECTED = ReviewReason(code="rejected", message="This document was rejected, and is not posted.")
 
 
@@ -119,7 +121,7 @@ def _assessed(extracted: Extraction, result: E, correction: Correction, vendors:
     reasons = [each for each in assessment["review_reasons"] if each.code != "missing" or each.field not in seen]
     seen |= {each.field for each in reasons}
     reasons += [r for r in extracted.review_reasons if r.code in ("doubtful", "missing") and r.field not in seen]
-    update = {"confidence": extracted.confidence, "review_reasons": reasons, "needs_review": bool(reasons)}
+    update = {"confidence": extracted.confidence, "review_reasons": reasons or [UNAPPROVED], "needs_review": True}
     return result.model_copy(update=assessment | update | {"vendor": vendor})
 
 
@@ -149,7 +151,7 @@ def _require_postable(result: Extraction, reader: EntryReader) -> None:
     if not result.fields["total"]:
         reader.refuse("total", "total", "it is missing, and nothing can be posted without it")
     for key, name, value in _cells(result):
-        if SCHEMA[name].moves_money and not value.value:
+        if not value.value and SCHEMA[name].moves_money and not (result.type == "receipt" and name in BILLED_ONLY):
             reader.require_value(key, name, value)
 
 

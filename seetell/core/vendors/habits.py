@@ -4,17 +4,22 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from rapidfuzz import fuzz
+
 from seetell.core.interpret import Values
 from seetell.core.result import Findings, Value
 from seetell.core.schema import of_kind
 from seetell.core.text import PageText
 from seetell.core.values.dates import order_shown, read_date
+from seetell.core.vendors.layout import letters
 from seetell.core.vendors.memory import Recognition
 from seetell.core.vendors.mentions import lines_of
 
 APPROVED = 0.99  # the confidence of what both the page and an approved document say
 REMEMBERED = 0.96  # that of what only an approved document says
 UNSETTLED = 0.5
+PLAIN = 0.9  # a name that was found with this confidence is not replaced by a remembered one
+MISREAD = 85  # of 100: a name as like an earlier one as this is that name
 POSTED_ALIKE = {"receipt", "invoice"}
 
 
@@ -25,12 +30,21 @@ def with_habits(findings: Findings, pages: Sequence[PageText], known: Recognitio
     fields = {name: _dated(v, order, lines) if name in of_kind("date") else v for name, v in findings.fields.items()}
     custom = {name: _dated(v, order, lines) if len(v.text) <= 10 else v for name, v in findings.custom.items()}
 
-    name = known.lessons[0].name
-    if known.has_name and (found := fields.get("vendor_name")):
-        fields["vendor_name"] = found.model_copy(update={"value": name, "confidence": max(APPROVED, found.confidence)})
-    else:
-        fields["vendor_name"] = Value(text=name, value=name, confidence=REMEMBERED, regions=[])
+    fields["vendor_name"] = _named(fields.get("vendor_name"), known)
     return _with_type(findings, known).model_copy(update={"fields": fields, "custom": custom})
+
+
+def _named(found: Value | None, known: Recognition) -> Value:
+    """A name that is plainly another stays: the branches of one company share its form and its tax id."""
+    name = known.lessons[0].name
+    if found and known.has_name:
+        return found.model_copy(update={"value": name, "confidence": max(APPROVED, found.confidence)})
+    seen = [letters(text or "") for lesson in known.lessons for text in (lesson.name, lesson.name_as_extracted)]
+    if found and any(fuzz.ratio(letters(found.text), text) >= MISREAD for text in seen):
+        return found.model_copy(update={"value": name, "confidence": REMEMBERED})
+    if found and found.confidence >= PLAIN:
+        return found
+    return Value(text=name, value=name, confidence=REMEMBERED, regions=[])
 
 
 def _dated(found: Value, order: str, lines: Sequence[str]) -> Value:

@@ -1,6 +1,7 @@
 """What one approved document teaches about its vendor."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Literal
 
 from pydantic import BaseModel
@@ -11,7 +12,7 @@ from seetell.core.text import PageText
 from seetell.core.values.dates import read_date
 from seetell.core.vendors.layout import Layout
 from seetell.core.vendors.names import parse_name
-from seetell.core.vendors.printings import runs_of
+from seetell.core.vendors.printings import printings_of
 from seetell.core.vendors.spots import Spot, spot_of
 
 MAX_WORDS = 300
@@ -21,7 +22,7 @@ MAX_LINES = 6  # of one value
 class Place(BaseModel):
     """Where a field stood or, if it was `struck_out`, where words stood that were wrongly taken for it."""
 
-    spots: list[Spot]
+    printings: list[list[Spot]]  # several where a typed value was printed more than once
     corrected: bool = False
     struck_out: bool = False
 
@@ -30,6 +31,7 @@ class Lesson(BaseModel):
     format: Literal[1] = 1
     at: str  # when it was approved
     name: str
+    name_as_extracted: str | None = None
     tax_id: str | None = None
     iban: str | None = None
     date_order: str | None = None  # "DMY", "MDY" or "YMD"
@@ -63,31 +65,38 @@ def lesson_of(extracted: Extraction, result: Extraction, pages: Sequence[PageTex
     if not (result.review and result.review.state == "approved" and name):
         return None
     layout, approved = Layout(pages), _named_values(result)
-    runs = {field: runs_of(layout, field, value) for field, value in approved.items()}
-    struck = {f: runs_of(layout, f, value) for f, value in _named_values(extracted).items() if f not in approved}
+    struck_out = {field: value for field, value in _named_values(extracted).items() if field not in approved}
+    found = {field: printings_of(layout, field, value) for field, value in (approved | struck_out).items()}
+    cells = [
+        each
+        for row in result.items
+        for cell in row.values()
+        if cell and cell.regions
+        for each in printings_of(layout, "", cell)
+    ]
 
     is_stable, is_form = layout.is_word.copy(), layout.is_word.copy()
-    cells = [run for row in result.items for cell in row.values() if cell for run in runs_of(layout, "", cell)]
-    for field, found in [*runs.items(), ("item", cells)]:
-        for run in () if is_constant(field) else found:
+    for field, printings in [*found.items(), ("item", cells)]:
+        for run in () if is_constant(field) or field in struck_out else chain(*printings):
             is_form[run.start : run.stop] = False
             is_stable[run.start : run.stop] &= field.startswith("customer_")  # it is the same customer next time
 
     places = {
         field: Place(
-            spots=[spot_of(layout, run, is_stable) for run in found[:MAX_LINES]],
-            corrected=field in struck or approved[field].corrected,
-            struck_out=field in struck,
+            printings=[[spot_of(layout, run, is_stable) for run in runs[:MAX_LINES]] for runs in printings],
+            corrected=field in struck_out or approved[field].corrected,
+            struck_out=field in struck_out,
         )
-        for field, found in (runs | struck).items()
-        if found and field != "currency"  # its sign stands wherever an amount does
+        for field, printings in found.items()
+        if printings and field != "currency"  # its sign stands wherever an amount does
     }
-    dates = [(layout.texts(run)[1], approved[field]) for field, found in runs.items() for run in found[:1]]
+    dates = [(layout.texts(runs[0])[1], value) for field, value in approved.items() for runs in found[field]]
     dates += [((value.original or value).text, value) for value in approved.values()]
     words = dict.fromkeys(piece.key for piece, keep in zip(layout.pieces, is_form, strict=True) if keep)
     return Lesson(
         at=result.review.at,
         name=name,
+        name_as_extracted=_value(extracted, "vendor_name"),
         tax_id=_value(result, "vendor_tax_id"),
         iban=_value(result, "iban"),
         date_order=next(_orders(dates), None),

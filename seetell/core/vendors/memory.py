@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -21,8 +22,9 @@ VENDORS_TRIED = 6
 COMMON = 200  # a word of more vendors than this does not help to find one
 IDS = ("vendor_tax_id", "iban")
 CONTACTS = ("vendor_address", "vendor_phone")
-# The shares of a lesson's words that a page must have: to be the same form at all, and to be so without the name.
-LIKE, VERY_LIKE = 0.35, 0.55
+# The shares of a lesson's words that a page must have: with the name, with only an id or an address, and with neither.
+LIKE, VERY_LIKE, SAME_FORM = 0.35, 0.55, 0.8
+FORM_WORDS = 40  # a form with fewer has only the words that all have
 NO_HINT, FULL_HINT = 0.45, 0.75  # sightings' scores
 # Log odds. People check what they correct and what is posted, and may approve the rest unseen.
 CORRECTED, POSTED, UNSEEN = 12.0, 5.0, 2.0
@@ -48,7 +50,7 @@ class Memory:
         for lesson in sorted(lessons, key=lambda lesson: lesson.rank, reverse=True):
             self.by_vendor[key := lesson.vendor_key].append(lesson)
             texts = (spot.text for name in lesson.places if is_constant(name) for spot in _spots(lesson, name))
-            for word in PIECE.findall(fold(" ".join(texts))):
+            for word in PIECE.findall(fold(" ".join(texts))) or lesson.words[:FORM_WORDS]:
                 if len(word) > 1:
                     self._by_word[word].add(key)
 
@@ -83,7 +85,7 @@ class Memory:
 
 def _spots(lesson: Lesson, name: str) -> list[Spot]:
     place = lesson.places.get(name)
-    return place.spots if place and not place.struck_out else []
+    return place.printings[0] if place and not place.struck_out else []
 
 
 def _likeness(layout: Layout, lesson: Lesson) -> float:
@@ -98,9 +100,12 @@ def _support(layout: Layout, lesson: Lesson, likeness: float) -> float:
     others = 2 * sum(ids) + sum(contacts)
     if (context := _name_context(layout, lesson)) is not None:
         return 3 + others if others or context >= 0.4 or likeness >= VERY_LIKE else 0
-    if _spots(lesson, "vendor_name"):  # the name is misread, or a sister company prints the same form
-        return others if likeness >= VERY_LIKE and ids and ids[0] else 0
-    return others if likeness >= VERY_LIKE and others > len(ids) + len(contacts) / 2 - 0.75 and all(ids[:1]) else 0
+    if ids:  # the name is misread or is only a logo; a sister company on the same form has another tax id
+        return others if ids[0] and likeness >= VERY_LIKE else 0
+    if contacts:
+        return others if all(contacts) and likeness >= VERY_LIKE else 0
+    is_nameless = not _spots(lesson, "vendor_name")  # as is a ticket with only a logo, so the form must tell
+    return 0.5 if is_nameless and likeness >= SAME_FORM and len(lesson.words) >= FORM_WORDS else 0
 
 
 def _name_context(layout: Layout, lesson: Lesson) -> float | None:
@@ -108,27 +113,35 @@ def _name_context(layout: Layout, lesson: Lesson) -> float | None:
     found = []
     for spot in _spots(lesson, "vendor_name"):
         name = parse_name(spot.text)
-        same = [each for each in by_text(layout, spot) if name.is_like(parse_name(layout.texts(each.run)[1]))]
+        same = [each for each in by_text(layout, spot) if name.is_like(parse_name(_whole_name(layout, spot, each.run)))]
         if not same:
             return None
         found.append(same[0].context)
     return max(found, default=None)
 
 
+def _whole_name(layout: Layout, spot: Spot, run: range) -> str:
+    """A name that ended its line must do so again, or `Acme (North) Ltd` would pass for `Acme Ltd`."""
+    line = layout.line_of(run[0])
+    rest = range(run.stop, line.stop)
+    runs_on = not spot.edges[1] and len(layout.letters(rest)) > 1 and not parse_name(layout.texts(run)[1]).form
+    return layout.texts(range(run.start, line.stop) if runs_on else run)[1]
+
+
 def _hints(layout: Layout, name: str, place: Place) -> Iterator[Hint]:
     """For the words at the field's place, and against all others."""
-    sighted = [_sight(layout, name, spot, place.struck_out) for spot in place.spots]
-    found = [(sighting, strength) for sighting, strength in sighted if sighting and strength]
-    if len(found) < len(sighted) and (not found or is_constant(name)):  # a part of a name would cut the rest off
-        return
-    spans = list(dict.fromkeys(layout.span(sighting.run) for sighting, _ in found))
     is_posted = name not in SCHEMA or SCHEMA[name].moves_money
-    weight = max(strength for _, strength in found) * (
-        CORRECTED if place.corrected else POSTED if is_posted else UNSEEN
-    )
-    yield Hint(name, spans, -weight if place.struck_out else weight)
-    if name in SCHEMA and not place.struck_out:
-        yield Hint(name, list(_all_but(layout, spans)), -weight / 2)
+    full, hints = CORRECTED if place.corrected else POSTED if is_posted else UNSEEN, dict[tuple[Span, ...], float]()
+    for spots in place.printings:
+        sighted = [_sight(layout, name, spot, place.struck_out) for spot in spots]
+        found = {layout.span(each.run): strength for each, strength in sighted if each and strength}
+        if found and (len(found) == len(spots) or not is_constant(name)):  # a part of a name would cut the rest off
+            hints[tuple(found)] = full * max(found.values())
+    yield from (Hint(name, list(spans), -weight if place.struck_out else weight) for spans, weight in hints.items())
+    if hints and name in SCHEMA:
+        # Where a value was struck out, the model would otherwise take the next best words for it.
+        against = max(hints.values()) / (4 if place.struck_out else 2)
+        yield Hint(name, list(_all_but(layout, list(chain(*hints)))), -against)
 
 
 def _sight(layout: Layout, name: str, spot: Spot, struck_out: bool) -> tuple[Sighting | None, float]:

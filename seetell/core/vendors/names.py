@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from rapidfuzz.distance import Levenshtein
 
 from seetell.core.values.identifiers import compact
+from seetell.core.values.vocabulary import is_legal_form
 from seetell.core.values.words import fold
 
 WORD = re.compile(r"[^\W_]+")
@@ -40,7 +41,8 @@ class Name(NamedTuple):
 def parse_name(text: str) -> Name:
     words, form, forms = WORD.findall(fold(text).replace(".", "")), "", _legal_forms()
     for size in range(min(LONGEST_FORM, len(words) - 1), 0, -1):
-        if form := forms.get(spelling("".join(words[-size:])), ""):
+        end = "".join(words[-size:])
+        if form := forms.get(spelling(end), end if size == 1 and len(end) <= 8 and is_legal_form(end.upper()) else ""):
             del words[-size:]
             break
     if len(words) > 1 and words[0] in vocabulary()["leading_forms"]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import islice
 
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
@@ -11,26 +12,25 @@ from seetell.core.schema import SCHEMA
 from seetell.core.values.amounts import parse_amount
 from seetell.core.values.dates import read_date
 from seetell.core.vendors.layout import Layout, letters
+from seetell.core.vendors.names import spelling
 
-MAX_PIECES = 24
+MAX_PIECES, MAX_PRINTINGS = 24, 4
 MISREAD_SHARE = 0.3  # of a text's characters; with more wrong, the extracted words were another value
 
 
-def runs_of(layout: Layout, name: str, value: Value) -> list[range]:
-    """One run for each printed line. Empty where the value is not on the page, or is there in several places.
+def printings_of(layout: Layout, name: str, value: Value) -> list[list[range]]:
+    """Each place that may be the value's, as one run for each printed line. Only a typed value can have several.
 
     A typed value that is close to the extracted text mends a misreading, and belongs to the extracted words. That
     comes before any search: a total that was misread is often printed again, and rightly read, as the cash tendered.
     """
     if value.regions:
-        return [run for region in value.regions for run in layout.runs_in(region)]
+        runs = [run for region in value.regions for run in layout.runs_in(region)]
+        return [runs] if runs else []
     original = value.original
     if original and original.regions and _was_misread(name, value, original):
-        return runs_of(layout, name, original)
-    found = list(_printings(layout, name, value.value or value.text))
-    if _kind(name) == "amount" and len(found) > 1:
-        return []  # an equal amount may be another value
-    return found[:1]
+        return printings_of(layout, name, original)
+    return [[run] for run in islice(_saying(layout, name, value.value or value.text), MAX_PRINTINGS)]
 
 
 def _kind(name: str) -> str:
@@ -45,7 +45,7 @@ def _was_misread(name: str, value: Value, original: Value) -> bool:
     return Levenshtein.distance(typed, read) <= allowed
 
 
-def _printings(layout: Layout, name: str, wanted: str) -> Iterator[range]:
+def _saying(layout: Layout, name: str, wanted: str) -> Iterator[range]:
     """The shortest run of each line that says the value."""
     kind, key = "date" if name not in SCHEMA and read_date(wanted) else _kind(name), letters(wanted)
     for line, run in layout.lines.items():
@@ -65,4 +65,4 @@ def _says(kind: str, text: str, wanted: str) -> bool:
         return printed is not None and wanted in {day.isoformat() for day in printed.readings.values()}
     if kind == "amount":
         return any((amount := parse_amount(text, mark)) and abs(amount) == abs(Decimal(wanted)) for mark in ".,")
-    return letters(text) == letters(wanted)
+    return spelling(letters(text)) == spelling(letters(wanted))
