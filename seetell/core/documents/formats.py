@@ -25,7 +25,9 @@ _MAIL = rb"(?:\xef\xbb\xbf)?(?:From [^\n]*\n)?(?!%s++\s*%%PDF-)%s*?(?i:from|rece
 _FIRST_TAG = rb"[^<]{0,1024}(?:<\?[^>]*>\s*|<!--(?>.*?-->)\s*|<!DOCTYPE (?!html|HTML)[^>\[]*(?:\[[^\]]*\])?>\s*)*+<"
 _EINVOICE_ROOTS = rb"Invoice|CreditNote|CrossIndustryInvoice|CrossIndustryDocument|StandardBusinessDocument"
 _EINVOICE = _FIRST_TAG + rb"(?:[\w.-]+:)?(?:%s)[\s>]" % _EINVOICE_ROOTS
-_HTML = _FIRST_TAG + rb"(?i:!doctype html|html|head|title|body|meta|link|script|style|table|center|div|p|h[1-3])[\s>]"
+_HTML = (
+    _FIRST_TAG + rb"(?i:!doctype html|html|head|title|body|meta|link|script|style|table|center|div|pre|p|h[1-3])[\s>]"
+)
 
 # The first format that matches wins, so those whose signature may stand anywhere in the head come last.
 FORMATS = (

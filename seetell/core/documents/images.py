@@ -57,6 +57,8 @@ def image_pages(data: bytes, format: Format) -> Iterator[Page]:
 def _decoding(kind: str) -> Iterator[None]:
     try:
         yield
+    except Image.DecompressionBombError as error:  # the GIF decoder applies Pillow's own limit
+        raise DocumentError("too_many_pixels", f"The {kind} file has too many pixels. Scale it down.") from error
     except DECODER_ERRORS as error:
         message = f"The {kind} file is truncated or damaged ({str(error).strip()}). {FETCH_AGAIN}"
         raise DocumentError("damaged", message) from error

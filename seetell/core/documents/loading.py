@@ -30,3 +30,16 @@ def load_pages(data: bytes) -> Iterator[Page]:
             return summary_pages(data)
         case _:
             raise DocumentError("container", f"A {format.name} file has no pages of its own. Unpack it first.")
+
+
+def count_pages(data: bytes) -> int:
+    """The pages of a PDF or a TIFF, without loading any. Any other file, or a broken one, counts as one page."""
+    try:
+        format = sniff(data)
+        if format.kind == "pdf":
+            from seetell.core.documents.pdf import count_pdf_pages
+
+            return count_pdf_pages(data) or 1
+        return len(list(image_pages(data, format))) if format.name == "TIFF" else 1
+    except DocumentError:
+        return 1

@@ -82,7 +82,10 @@ class _Unpacker:
             yield Skipped(part, reason)
             return
         try:
+            if not entry.size:  # a portfolio states no sizes, so its files are counted as they come
+                self._count_bytes(0)
             data = entry.read()
+            self.size += len(data) - entry.size
         except DocumentError as error:
             yield Member(part, error=error)
         else:
@@ -90,15 +93,17 @@ class _Unpacker:
 
     def _admit(self, entries: list[Entry], depth: int) -> None:
         """Refuse a container that is past a limit as a whole, by its stated sizes, before any of it is unpacked."""
-        count = self.count + len(entries)
-        size = self.size + sum(entry.size for entry in entries if entry.size <= MAX_BYTES)  # larger ones fail alone
         if depth >= MAX_NESTING:
             raise DocumentError("too_deep", f"Files are packed more than {MAX_NESTING} deep. Unpack them.")
-        if count > MAX_MEMBERS:
+        if self.count + len(entries) > MAX_MEMBERS:
             raise DocumentError("too_many_members", f"The file holds more than {MAX_MEMBERS:,} files. Unpack it.")
-        if size > MAX_UNPACKED_BYTES:
+        self._count_bytes(sum(entry.size for entry in entries if entry.size <= MAX_BYTES))  # larger ones fail alone
+        self.count += len(entries)
+
+    def _count_bytes(self, size: int) -> None:
+        if self.size + size > MAX_UNPACKED_BYTES:
             raise DocumentError("too_many_bytes", f"The file unpacks to over {MAX_UNPACKED_BYTES:,} bytes. Unpack it.")
-        self.count, self.size = count, size
+        self.size += size
 
 
 def _entries(data: bytes) -> list[Entry] | None:

@@ -9,18 +9,13 @@ from PIL import Image, ImageDraw, ImageOps, TiffImagePlugin
 from seetell.core.documents import load_pages, page
 from seetell.core.errors import DocumentError
 from tests.core.documents.heic import heic
+from tests.core.documents.making import saved
 
 
 def sheet():
     image = Image.new("L", (96, 64), 255)
     ImageDraw.Draw(image).rectangle((8, 8, 39, 23), fill=0)
     return image
-
-
-def saved(image, kind, **options):
-    file = io.BytesIO()
-    image.save(file, kind, **options)
-    return file.getvalue()
 
 
 def shows(found, wanted):
@@ -48,6 +43,10 @@ def ink_on_glass(colour):
         (sheet().convert("P"), "PNG"),
         (sheet().convert("1"), "TIFF"),
         (sheet(), "WEBP"),
+        (sheet(), "GIF"),
+        (sheet().convert("1"), "BMP"),
+        (sheet(), "AVIF"),
+        (sheet(), "JPEG2000"),
         (ink_on_glass("black"), "PNG"),
         (Image.fromarray(np.array(sheet(), np.uint16) * 257), "PNG"),
         (Image.fromarray(np.array(sheet(), np.uint16) * 16), "TIFF"),
@@ -65,7 +64,7 @@ def test_white_ink_on_a_transparent_ground_stays_visible():
     assert shows(found.image(), ImageOps.invert(sheet()))
 
 
-@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF"])
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF", "AVIF"])
 @pytest.mark.parametrize("orientation", range(1, 9))
 def test_the_frame_is_the_one_after_exif_orientation(kind, orientation):
     image = sheet()
@@ -126,7 +125,7 @@ def test_a_heic_photo_is_joined_from_its_tiles_and_turned_as_a_viewer_shows_it(q
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF"])
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF", "GIF", "BMP", "AVIF", "JPEG2000"])
 @pytest.mark.parametrize("share", [0.01, 0.1, 0.5, 0.9])
 def test_a_cut_file_is_refused(kind, share):
     data = saved(Image.fromarray(np.random.default_rng(0).integers(0, 255, (64, 64), np.uint8)), kind)

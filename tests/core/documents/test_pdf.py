@@ -14,22 +14,7 @@ from reportlab.pdfgen.canvas import Canvas
 from seetell.core.documents import load_pages, page
 from seetell.core.errors import DocumentError
 from seetell.core.geometry import bounds
-
-ROWS = ["Wood glue 6.49", "Sandpaper 11.25", "Total 17.74"]
-
-
-def pdf(*steps, **options):
-    canvas = Canvas(io.BytesIO(), pagesize=(300, 400), **options)
-    for step in steps:
-        step(canvas)
-    return canvas.getpdfdata()
-
-
-def rows(canvas, mode=0):
-    text = canvas.beginText(40, 300)
-    text.setTextRenderMode(mode)
-    text.textLines(ROWS)
-    canvas.drawText(text)
+from tests.core.documents.making import ROWS, pdf, rows
 
 
 def scan(canvas, box=(0, 0, 300, 400)):

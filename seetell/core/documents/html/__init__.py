@@ -1,21 +1,21 @@
 """Pages from HTML receipts and mail bodies. No script runs, and nothing that the page links to is fetched."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
 
 from seetell.core.documents.html.boxes import parse
 from seetell.core.documents.html.layout import lay_out
 from seetell.core.documents.html.pages import paginate
 from seetell.core.documents.page import Page
 from seetell.core.errors import DocumentError
-from seetell.core.text import Line
 
 MAX_HTML_BYTES = 20_000_000
 _SIGN = (
     r"[$£¥€₩₪₫₱₴₹₺₽฿円元원]|\b(?:Rp|Rs|Ft|Kč|kr|zł|JPY|KRW|HUF|CZK|IDR|INR|CLP|COP|VND|ISK|EUR|USD|GBP|CHF)(?![a-z])"
 )
-MONEY = re.compile(rf"(?<![\d.,])\d+(?:[.,']\d{{3}})*[.,]\d\d(?![.,]?\d)|(?:{_SIGN})\.? ?\d|\d(?:,-)? ?(?:{_SIGN})")
+MONEY = re.compile(
+    rf"(?<![\d.,])\d+(?:[.,']\d{{3}})*[.,]\d\d(?![.,]?\d)|(?:{_SIGN})\.? ?\d[\d.,]*|\d(?:,-)? ?(?:{_SIGN})"
+)
 PASSWORD_FIELD = re.compile(rb"(?i)<input\s[^<>]*\btype\s*=\s*[\"']?password")
 
 
@@ -28,13 +28,12 @@ def laid_out_pages(data: bytes) -> list[Page]:
 def html_pages(data: bytes) -> Iterator[Page]:
     """Refuses a page that cannot be a receipt, which most often is a login page saved in place of the document."""
     pages = laid_out_pages(data)
-    if PASSWORD_FIELD.search(data) or not any(prints_money(page.lines or ()) for page in pages):
+    if PASSWORD_FIELD.search(data) or not count_amounts(pages):
         message = "The file is a web page but no receipt, perhaps a login page. Download the document itself."
         raise DocumentError("web_page", message)
     return iter(pages)
 
 
-def prints_money(lines: Sequence[Line]) -> bool:
-    """Whether there is a number with cents, or one beside a currency, which may stand in the next cell."""
-    texts = ["", *(line.text for line in lines)]
-    return any(MONEY.search(f"{before} {text}") for before, text in pairwise(texts))
+def count_amounts(pages: Iterable[Page]) -> int:
+    """The numbers that have cents, or stand beside a currency, which may be in the next cell."""
+    return len(MONEY.findall(" ".join(line.text for page in pages for line in page.lines or ())))

@@ -158,11 +158,10 @@ def _place(box: Box, parent: Box, style: dict[str, str]) -> None:
     if style.get("float") != "right" or parent.display != "block":
         parent.children.append(box)
         return
-    before: list[Box | Text] = []
-    while parent.children and not any(isinstance(child, Box) for child in before):
-        last = parent.children[-1]
-        has_text = any(isinstance(child, Text) and child.text.strip() for child in before)
-        if (has_text or last.display != "block") if isinstance(last, Box) else "\n" in last.text:
-            break
-        before.append(parent.children.pop())
-    parent.children.append(Box("row", [Box("block", before[::-1], parent.alignment), box]))
+    children, start = parent.children, len(parent.children)
+    while start and isinstance(text := children[start - 1], Text) and "\n" not in text.text:
+        start -= 1
+    has_text = any(isinstance(child, Text) and child.text.strip() for child in children[start:])
+    if start and not has_text and isinstance(last := children[start - 1], Box) and last.display == "block":
+        start -= 1
+    children[start:] = [Box("row", [Box("block", children[start:], parent.alignment), box])]

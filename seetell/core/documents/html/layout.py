@@ -93,6 +93,8 @@ def _wrap(tokens: list[_Token], room: float) -> Iterator[tuple[list[_Token], flo
             yield line, width, max((word.size for word in line), default=token.size)
             line, width, token = [], 0.0, token._replace(gap=0.0)
         if token.text != "\n":
+            if not line and token.gap + token.width > room:  # an indent yields to its word
+                token = token._replace(gap=max(0.0, room - token.width))
             line.append(token)
             width += token.gap + token.width
     if line:

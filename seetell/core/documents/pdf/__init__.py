@@ -25,7 +25,7 @@ from seetell.core.documents.pdf.structure import Structure, from_header
 from seetell.core.documents.pdf.text import read_lines
 from seetell.core.documents.pdf.visibility import Rendering
 from seetell.core.errors import DocumentError
-from seetell.core.geometry import Box
+from seetell.core.geometry import Box, bounds
 from seetell.core.text import UNKNOWN, Line
 
 LOCK = threading.RLock()  # pdfium is not thread-safe, even across documents
@@ -36,11 +36,17 @@ if hasattr(os, "register_at_fork"):
 TEXT_SCALE, MAX_SCALE = 200 / 72, 600 / 72  # pixels a point
 MIN_SIDE, TEXT_SIDE, MAX_SIDE = 500, 6_000, 30_000  # pixels along the longer side
 MAX_RENDERED = 36_000_000  # pixels
+STAMP_GLYPHS = 200  # a stamp, a header or a caption has fewer
 
 
 def pdf_pages(data: bytes) -> Iterator[Page]:
     document = _Document(from_header(data))
     return map(document.page, range(document.count))
+
+
+def count_pdf_pages(data: bytes) -> int:
+    with _using_pdfium(), closing(pdfium.PdfDocument(from_header(data))) as pdf:
+        return len(pdf)
 
 
 class _Document:
@@ -87,7 +93,8 @@ class _Document:
             low, high = (np.reshape(box, (2, 2)) / content.size).clip(0, 1)
             pixels = (*np.floor(low * size).tolist(), *np.ceil(high * size).tolist())
             left, top, right, bottom = (np.reshape(pixels, (2, 2)) / size * content.size).ravel().tolist()
-            patches.append(Patch((left, top, right, bottom), partial(self._render, index, size, pixels)))
+            if left < right and top < bottom:
+                patches.append(Patch((left, top, right, bottom), partial(self._render, index, size, pixels)))
         draw = partial(self._render, index, size, None)
         unverified = tuple(line for line in lines or () if line.confidence < 1)
         return Page(index + 1, round(width, 2), round(height, 2), "pt", lines, draw, (), tuple(patches), unverified)
@@ -108,7 +115,12 @@ def _own_text(page: pdfium.PdfPage, content: Content, number: int) -> tuple[tupl
     glyphs = glyphs.select(rendering.shown_glyphs())
     if 2 * np.count_nonzero(glyphs.code == ord(UNKNOWN)) >= len(glyphs.code):
         return None, []
-    return read_lines(glyphs, in_suspect_font(glyphs), content.frame, number), rendering.unexplained_ink()
+    lines = read_lines(glyphs, in_suspect_font(glyphs), content.frame, number)
+    is_mostly_picture = sum(picture.area for picture in content.pictures) > 0.1 * math.prod(content.size)
+    if is_mostly_picture and len(glyphs.code) < STAMP_GLYPHS:
+        # This may be a faded scan, whose print the quick rendering would miss, so all of it is read.
+        return lines, [bounds(np.reshape(content.artwork, (-1, 2)).tolist())]
+    return lines, rendering.unexplained_ink()
 
 
 @contextmanager

@@ -13,12 +13,16 @@ from seetell.core.documents.page import check_pixels
 from seetell.core.documents.pdf import calls
 from seetell.core.documents.pdf.annotations import stamp_boxes
 from seetell.core.documents.pdf.calls import Handle
+from seetell.core.errors import DocumentError
 from seetell.core.geometry import Box, Transform, bounds, rectangle
+
+MAX_DRAWN_PIXELS = 2_000_000_000
 
 
 class Picture(NamedTuple):
     area: float  # of the part that lies on the page
     scale: float  # pixels a point
+    pixels: int
 
 
 @dataclass
@@ -45,6 +49,8 @@ def survey(page: pdfium.PdfPage, unit: float) -> Content:
     content.artwork += stamp_boxes(page, content.frame)
     handles = calls.each(calls.page_object, calls.address(page.raw), range(raw.FPDFPage_CountObjects(page)))
     _visit(handles, content.frame, content)
+    if sum(picture.pixels for picture in content.pictures) > MAX_DRAWN_PIXELS:
+        raise DocumentError("too_many_pixels", f"A page's pictures have more than {MAX_DRAWN_PIXELS:,} pixels in all.")
     return content
 
 
@@ -85,4 +91,5 @@ def _picture(handle: Handle, box: Box, size: tuple[float, float]) -> Picture:
     check_pixels(columns.value, rows.value)
     left, top, right, bottom = box
     shown = max(0, min(right, size[0]) - max(left, 0)) * max(0, min(bottom, size[1]) - max(top, 0))
-    return Picture(shown, math.sqrt(columns.value * rows.value / max((right - left) * (bottom - top), 1e-6)))
+    pixels = columns.value * rows.value
+    return Picture(shown, math.sqrt(pixels / max((right - left) * (bottom - top), 1e-6)), pixels)
