@@ -7,7 +7,7 @@ from itertools import islice
 
 from seetell.core.documents import Page, load_pages, member_bytes
 from seetell.core.errors import DocumentError, UsageError
-from seetell.core.result import Check, Outcome
+from seetell.core.result import Check, Findings, Outcome
 from seetell.core.text import Line, PageText
 
 Groups = Sequence[Sequence[int]]  # each document's page numbers
@@ -21,12 +21,13 @@ class Part:
     # lines, and a page of a second copy holds none.
     texts: Sequence[PageText]
     checks: Sequence[Check] = ()  # on where it begins and ends
+    findings: Findings | None = None  # where the splitter has already asked the model about exactly these lines
+    einvoice: Findings | None = None  # what the file's XML says of this document
 
 
-def parts_by_hand(texts: Sequence[PageText], groups: Groups) -> list[Part]:
-    if not all(groups) or sorted(number for group in groups for number in group) != list(range(1, len(texts) + 1)):
-        raise UsageError(f"The groups must name each of the pages 1 to {len(texts)} exactly once.")
-    return [Part([texts[number - 1] for number in group]) for group in groups]
+def check_groups(groups: Groups, pages: int) -> None:
+    if not all(groups) or {number for group in groups for number in group} != set(range(1, pages + 1)):
+        raise UsageError(f"The groups must name each of the pages 1 to {pages}.")
 
 
 def part_of(result: Outcome) -> int:
@@ -37,17 +38,26 @@ def part_of(result: Outcome) -> int:
 
 def pages_of(data: bytes, result: Outcome) -> list[Page]:
     """A result's pages, from the bytes of its `file`, numbered as its regions count them. Raises `DocumentError`."""
+    return pages_in(member_of(data, result), result)
+
+
+def member_of(data: bytes, result: Outcome) -> bytes:
+    """The PDF or image that a result is from, out of the bytes of its `file`, which may be a mail or a zip."""
+    return member_bytes(data, result.source[len(result.file) + 1 :])
+
+
+def pages_in(member: bytes, result: Outcome) -> list[Page]:
+    """As `pages_of`, from the bytes of the PDF or image itself."""
     numbers = [size.number for size in result.pages]
-    member = member_bytes(data, result.source[len(result.file) + 1 :])
     pages = {page.number: page for page in islice(load_pages(member), max(numbers, default=0))}
     if not pages.keys() >= set(numbers):
         raise DocumentError("changed", "The file has changed since it was read.")
-    return [renumbered(pages[number], place, pages[number].lines) for place, number in enumerate(numbers, 1)]
+    return [renumbered(pages[number], place) for place, number in enumerate(numbers, 1)]
 
 
-def renumbered(page: Page, number: int, lines: Sequence[Line] | None) -> Page:
-    """The page with these lines, at another place in a document."""
-    return replace(page, number=number, lines=None if lines is None else on_page(lines, number))
+def renumbered(page: Page, number: int) -> Page:
+    """The page at another place in a document."""
+    return replace(page, number=number, lines=page.lines and on_page(page.lines, number))
 
 
 def on_page(lines: Sequence[Line], number: int) -> tuple[Line, ...]:
