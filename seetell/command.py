@@ -34,12 +34,20 @@ OPTIONS = {
     "marks": Annotated[bool, typer.Option("--marks", help="When extracting, say what is marked, and its sum.")],
     "locale": Annotated[str | None, typer.Option(help="Such as en_US: decides what a document leaves open.")],
     "review_threshold": Annotated[
-        float, typer.Option(min=0, max=1, help="A total, date, currency, number or IBAN below this needs review.")
+        float, typer.Option(min=0, max=1, help="A document whose confidence is below this needs review.")
+    ],
+    "vendors": Annotated[str | None, typer.Option(metavar="CSV", help="Your vendor list, to match documents against.")],
+    "learn_from": Annotated[
+        str | None, typer.Option(metavar="DEST", help="Learn vendors from the documents that were approved there.")
     ],
 }
 FIELD = Annotated[
     list[str] | None,
     typer.Option(metavar="NAME=QUESTION", help="Also look this up, and put the answer under `custom`. May repeat."),
+]
+COMPANY = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME", help="Your own name, tax id or IBAN, which is never the vendor's. May repeat."),
 ]
 Sources = Annotated[list[str], typer.Argument(metavar="SOURCE...", help="Files, folders, globs or s3:// prefixes.")]
 PageTimeout = Annotated[float, typer.Option(min=1, help="Seconds on one page after which a job gives its document up.")]
@@ -50,14 +58,15 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
     """Replace a command's `settings` parameter by an option for each setting."""
 
     @functools.wraps(command)
-    def wrapper(field: list[str] | None = None, **arguments: Any) -> None:
-        chosen = {name: arguments.pop(name) for name in OPTIONS}
+    def wrapper(field: list[str] | None = None, company: list[str] | None = None, **arguments: Any) -> None:
+        chosen = {name: arguments.pop(name) for name in OPTIONS} | {"company": company or ()}
         command(settings=Settings(fields=pairs(field, "--field room='room number'"), **chosen), **arguments)
 
     keyword, defaults = inspect.Parameter.KEYWORD_ONLY, Settings()
     parameters = [
         *(p.replace(kind=keyword) for p in inspect.signature(command).parameters.values() if p.name != "settings"),
         *(inspect.Parameter(n, keyword, default=getattr(defaults, n), annotation=a) for n, a in OPTIONS.items()),
+        inspect.Parameter("company", keyword, default=None, annotation=COMPANY),
         inspect.Parameter("field", keyword, default=None, annotation=FIELD),
     ]
     wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
@@ -74,6 +83,11 @@ def pairs(given: list[str] | None, example: str) -> dict[str, str]:
             raise UsageError(f"{pair!r} needs a name of its own and a value, as in {example}.")
         found[name] = value
     return found
+
+
+def visible(text: str) -> str:
+    """A file's name or a document's text, without the control codes that a terminal would act on."""
+    return "".join(char if char.isprintable() else " " for char in text)
 
 
 def application(command: Callable[..., None]) -> typer.Typer:

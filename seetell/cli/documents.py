@@ -2,21 +2,24 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from seetell.command import PageTimeout, Sources, with_settings
-from seetell.core.errors import DocumentError, UsageError
-from seetell.core.marks import Marks
-from seetell.core.result import Answer, Extraction, Failure, Outcome, Reading
+from seetell.command import PageTimeout, Sources, visible, with_settings
+from seetell.core.documents import Skipped
+from seetell.core.errors import UsageError
+from seetell.core.result import Outcome
 from seetell.settings import PAGE_TIMEOUT, Settings
+
+if TYPE_CHECKING:
+    from seetell.extractor.extractor import Task
 
 Out = Annotated[str | None, typer.Option(metavar="DEST", help="Run as a Ray Data job, into Parquet here.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON result a line.")]
-R = TypeVar("R", bound=Outcome)
+Workers = Annotated[int | None, typer.Option(min=1, help="Processes to use without --out. Default: one for each core.")]
 
 
 @with_settings
@@ -26,6 +29,7 @@ def extract(
     as_json: AsJson = False,
     out: Out = None,
     page_timeout: PageTimeout = PAGE_TIMEOUT,
+    workers: Workers = None,
     draw: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Write the pages with their polygons.")] = None,
 ) -> None:
     """Extract fields and line items.
@@ -36,23 +40,11 @@ def extract(
 
     seetell extract s3://invoices/2026/ --out s3://results/2026/
     """
-    from seetell import Extractor
-
     if out is not None:
         if draw:
             raise UsageError("--draw does not go with --out. `seetell review` shows a job's documents.")
         return _as_job("extract", sources, out, settings, as_json, page_timeout)
-    extractor = Extractor(settings)
-
-    def work(data: bytes, name: str) -> Extraction:
-        result = extractor.extract(data, name)
-        if draw and result.status == "ok":
-            from seetell.core.drawing import draw_pages
-
-            draw_pages(data, result, draw, settings.review_threshold)
-        return result
-
-    emit(results(sources, work, Extraction), as_json)
+    emit(_results("extract", sources, settings, workers, _name_skipped, draw), as_json)
 
 
 @with_settings
@@ -62,16 +54,15 @@ def read(
     as_json: AsJson = False,
     out: Out = None,
     page_timeout: PageTimeout = PAGE_TIMEOUT,
+    workers: Workers = None,
 ) -> None:
     """Read the text, with a polygon for each line and word.
 
     seetell read scan.pdf --json
     """
-    from seetell import Extractor
-
     if out is not None:
         return _as_job("read", sources, out, settings, as_json, page_timeout)
-    emit(results(sources, Extractor(settings).read, Reading), as_json)
+    emit(_results("read", sources, settings, workers, _name_skipped), as_json)
 
 
 @with_settings
@@ -81,16 +72,15 @@ def marks(
     as_json: AsJson = False,
     out: Out = None,
     page_timeout: PageTimeout = PAGE_TIMEOUT,
+    workers: Workers = None,
 ) -> None:
     """Read what is highlighted, underlined, boxed or starred.
 
     seetell marks page.jpg
     """
-    from seetell import Extractor
-
     if out is not None:
         return _as_job("marks", sources, out, settings, as_json, page_timeout)
-    emit(results(sources, Extractor(settings).marks, Marks), as_json)
+    emit(_results("marks", sources, settings, workers, _name_skipped), as_json)
 
 
 @with_settings
@@ -111,16 +101,18 @@ def ask(
     seetell ask marked.jpg "Explain this" --llm MODEL --llm-url http://localhost:8080/v1
     """
     from seetell import Extractor
+    from seetell.core import storage
     from seetell.core.llm import Llm
 
     if not question.strip() or (Path(question).suffix and os.path.isfile(question) and not os.path.exists(file)):
         raise UsageError('Name the file and then the question, as in: seetell ask folio.pdf "What is the total?"')
     extractor, chosen = Extractor(settings), Llm.named(llm, llm_url)
 
-    def work(data: bytes, name: str) -> Answer:
-        return extractor.explain(data, question, chosen, name) if chosen else extractor.ask(data, question, name)
-
-    emit(results([file], work, Answer, question=question), as_json)
+    found = storage.documents([file], lambda *skipped: _name_skipped(Skipped(*skipped)))
+    emit(
+        (extractor.explain(each, question, chosen) if chosen else extractor.ask(each, question) for each in found),
+        as_json,
+    )
 
 
 def _as_job(task: str, sources: list[str], out: str, settings: Settings, as_json: bool, page_timeout: float) -> None:
@@ -129,15 +121,27 @@ def _as_job(task: str, sources: list[str], out: str, settings: Settings, as_json
     run_aloud(task, sources, out, settings, as_json, page_timeout)
 
 
-def results(sources: list[str], work: Callable[[bytes, str], R], kind: type[R], **facts: str) -> Iterable[R]:
-    from seetell.core.storage import documents
+def _results(
+    task: "Task",
+    sources: list[str],
+    settings: Settings,
+    workers: int | None,
+    on_skip: Callable[[Skipped], None],
+    draw: Path | None = None,
+) -> Iterator[Outcome]:
+    from seetell import Extractor
 
-    for document in documents(sources):
-        try:
-            yield work(document.read(), document.uri)
-        except DocumentError as error:
-            failure = Failure.of(error)
-            yield kind.model_validate({"source": document.uri, "status": "failed", "error": failure, **facts})
+    for file, results in Extractor(settings).run_all(task, sources, workers, on_skip):
+        for result in results:
+            if draw and not result.error:
+                from seetell.core.drawing import draw_pages
+
+                draw_pages(file.data, result, draw, settings.review_threshold)
+            yield result
+
+
+def _name_skipped(skipped: Skipped) -> None:
+    print(visible(f"Skipped {skipped.source}. {skipped.reason}"), file=sys.stderr)
 
 
 def emit(outcomes: Iterable[Outcome], as_json: bool) -> None:

@@ -7,16 +7,18 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from seetell.command import visible
 from seetell.core.geometry import bounds
 from seetell.core.marks import Explanation, MarkedExtraction, Marks
 from seetell.core.order import in_rows
+from seetell.core.parts import part_of
 from seetell.core.result import Answer, Extraction, Outcome, Reading, Row, Value
 
 console = Console()
 
 
 def plain(text: str, style: str = "") -> Text:
-    return Text("".join(char if char.isprintable() else " " for char in text), style)
+    return Text(visible(text), style)
 
 
 def show(outcome: Outcome) -> None:
@@ -36,13 +38,18 @@ def body(outcome: Outcome) -> None:
 @body.register
 def _(result: Extraction) -> None:
     verdict = ("needs review", "yellow") if result.needs_review else ("no review needed", "green")
-    console.print(Text.assemble(f"  {result.type}, ", verdict))
+    kind = (result.subtype or result.type or "").replace("_", " ")
+    confidence = f", confidence {result.confidence:.2f}" if result.posting and result.confidence is not None else ""
+    console.print(Text.assemble(f"  {kind}{_pages(result)}{confidence}, ", verdict))
+    for reason in result.review_reasons:
+        console.print(plain(f"  - {reason.message}", "yellow"))
+    if result.vendor:
+        console.print(plain(f"  vendor: {result.vendor.name}" + (f" ({result.vendor.id})" if result.vendor.id else "")))
+    if result.posting and (posted := [f"{name.replace('_', ' ')} {value}" for name, value in result.posting if value]):
+        console.print(plain(f"  posting: {', '.join(posted)}"))
     values([*result.fields.items(), *result.custom.items()])
     _rows(result.items, "item")
     _rows(result.taxes, "tax")
-    for check in result.checks:
-        if not check.passed:
-            console.print(plain(f"  {check.name}: {check.detail}", "yellow"))
 
 
 @body.register
@@ -82,6 +89,14 @@ def _(result: Explanation) -> None:
     for line in result.answer.text.splitlines() if result.answer else ():
         console.print(plain(line), soft_wrap=True)
     values([("quote", quote.model_copy(update={"value": quote.text})) for quote in result.quotes])
+
+
+def _pages(result: Extraction) -> str:
+    """Where a document lies in a file that holds several."""
+    if not part_of(result):
+        return ""
+    first, last = result.pages[0].number, result.pages[-1].number
+    return f", page {first}" if first == last else f", pages {first} to {last}"
 
 
 def values(named: list[tuple[str, Value | None]]) -> None:

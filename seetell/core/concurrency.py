@@ -3,15 +3,19 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
 from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 
-def ahead(function: Callable[[T], R], items: Iterable[T], depth: int) -> Iterator[R]:
-    """`map`, with up to `depth` further calls under way in threads."""
-    with ThreadPoolExecutor(depth) as pool:
+def ahead(
+    function: Callable[[T], R], items: Iterable[T], depth: int, abort: Callable[[], None] = lambda: None
+) -> Iterator[R]:
+    """`map`, with up to `depth` further calls under way in threads. `abort` is called before they are waited for."""
+    with ThreadPoolExecutor(depth) as pool, ExitStack() as leaving:
+        leaving.callback(abort)
         started: deque[Future[R]] = deque()
         for item in items:
             started.append(pool.submit(function, item))

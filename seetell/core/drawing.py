@@ -10,8 +10,9 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from seetell.core import storage
-from seetell.core.documents import Page, load_pages
+from seetell.core.documents import Page
 from seetell.core.geometry import Polygon, Transform, as_polygon, bounds
+from seetell.core.parts import pages_in, part_of
 from seetell.core.result import Extraction
 
 PIXELS, SIDE = 4_000_000, 16_000  # a picture's most; small print on A4 stays legible
@@ -33,13 +34,17 @@ def picture(page: Page) -> Image.Image:
 
 
 def draw_pages(data: bytes, result: Extraction, folder: Path, threshold: float) -> list[Path]:
-    """Write NAME-DIGEST-PAGE.png for each page. The digest keeps apart files of one name from different folders."""
-    stem = re.sub(r"[^\w.-]+", "_", PurePath(result.source).stem)[:50]
+    """Write NAME-DIGEST-PAGE.png for each page, or NAME-DIGEST-DOCUMENT-PAGE.png where `data` holds several documents.
+
+    The digest keeps apart files of one name from different folders.
+    """
+    name = re.sub(r"[^\w.-]+", "_", PurePath(result.source).stem)[:50]
+    stem = f"{name}-{(result.sha256 or '')[:6]}" + (f"-{part}" if (part := part_of(result)) else "")
     paths = []
     with storage.refusing(f"{folder} cannot be written"):
         folder.mkdir(parents=True, exist_ok=True)
-        for page in load_pages(data):
-            paths.append(folder / f"{stem}-{(result.sha256 or '')[:6]}-{page.number}.png")
+        for page in pages_in(data, result):
+            paths.append(folder / f"{stem}-{page.number}.png")
             drawn(page, result, threshold).save(paths[-1])
     return paths
 

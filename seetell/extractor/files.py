@@ -4,16 +4,18 @@ import hashlib
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from PIL import Image
 
 from seetell.core import storage
-from seetell.core.documents import MAX_BYTES, Page, Skipped, check_bytes, load_pages, unpack
+from seetell.core.documents import MAX_BYTES, Member, Page, Skipped, check_bytes, load_pages, unpack
 from seetell.core.documents.page import Mode
 from seetell.core.errors import DocumentError, UsageError
+from seetell.core.parts import member_of, pages_in
+from seetell.core.result import Outcome
 
 Source = str | os.PathLike[str] | bytes | BinaryIO | storage.Document
 OnPage = Callable[[int], None]
@@ -26,43 +28,48 @@ class File:
     name: str  # of the outermost file
     source: str
     data: bytes = b""
-    error: DocumentError | None = None  # why there is no data
+    error: DocumentError | None = None  # why it cannot be read
+    on_page: OnPage | None = None
+    part: Outcome | None = None  # the one document in it whose pages are wanted
 
-    def facts(self) -> dict[str, Any]:
-        """What each of its results says of it."""
-        digest = None if self.error else hashlib.sha256(self.data).hexdigest()
-        return {"file": self.name, "source": self.source, "sha256": digest}
+    @cached_property
+    def digest(self) -> str | None:
+        return hashlib.sha256(self.data).hexdigest() if self.data or not self.error else None
 
-    def pages(self, on_page: OnPage | None) -> Iterator[Page]:
+    def pages(self) -> Iterator[Page]:
         """`on_page` is called as each page is loaded, and again if a model returns to its pixels later."""
         current = 0
 
         def start(page: Page) -> None:
             nonlocal current
-            if on_page and page.number != current:
-                on_page(current := page.number)
+            if self.on_page and page.number != current:
+                self.on_page(current := page.number)
 
         def draw(page: Page, mode: Mode) -> Image.Image:
             start(page)
             return page.draw(mode)
 
-        for page in load_pages(self.data):
+        for page in pages_in(self.data, self.part) if self.part else load_pages(self.data):
             start(page)
             yield replace(page, draw=partial(draw, page))
 
 
-def files_in(source: Source, name: str | None) -> Iterator[File | Skipped]:
+def files_in(
+    source: Source, name: str | None = None, on_page: OnPage | None = None, part: Outcome | None = None
+) -> Iterator[File | Skipped]:
+    """The file itself or, of a mail or a zip, what is in it. With `part`, only the one that holds that document."""
     name = name or name_of(source)
     try:
         data = _bytes(source)
+        members = [Member("", member_of(data, part))] if part else unpack(data)
     except DocumentError as error:
         yield File(name, name, error=error)
         return
-    for member in unpack(data):
+    for member in members:
         if isinstance(member, Skipped):
             yield Skipped(_within(name, member.source), member.reason)
         else:
-            yield File(name, _within(name, member.part), member.data, member.error)
+            yield File(name, _within(name, member.part), member.data, member.error, on_page, part)
 
 
 def name_of(source: Source) -> str:
