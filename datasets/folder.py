@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from seetell.core.errors import UsageError
-from seetell.core.schema import DocumentType
+from seetell.core.schema import DocumentType, Subtype
 
 LABELS = "labels.jsonl"
 
@@ -15,9 +15,26 @@ class Record(BaseModel, coerce_numbers_to_str=True):
     """One line of labels.jsonl. Other keys are ignored."""
 
     file: Path
-    fields: dict[str, str | None] = {}  # normalised; null says "not printed", and an absent name says nothing
+    # Normalised. A list holds spellings that are all right, null says "not printed", and an absent name says nothing.
+    fields: dict[str, str | list[str] | None] = {}
     items: list[Decimal] | None = None  # the line items' amounts
     type: DocumentType | None = None
+    subtype: Subtype | None = None
+    tax_sum: Decimal | None = None  # all the tax lines together
+    language: str | None = None
+    layout: str | None = None  # the same for documents that look alike
+    several: bool | str = False  # whether the file may be taken for more than one document
+
+    @property
+    def tax(self) -> Decimal | None:
+        """All the tax, or None if the labels do not say. A null `tax_sum` says that there is none."""
+        printed = self.tax_sum or next(iter(self.spellings("tax")), None)
+        return Decimal(printed or 0) if printed or "tax_sum" in self.model_fields_set else None
+
+    def spellings(self, name: str) -> list[str]:
+        """Empty for a field that is not printed or not labelled."""
+        value = self.fields.get(name)
+        return [] if value is None else [value] if isinstance(value, str) else value
 
 
 def load_folder(folder: str | Path) -> list[Record]:

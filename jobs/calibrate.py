@@ -1,78 +1,107 @@
-"""python jobs/calibrate.py runs/pointer --sroie sroie/train --wildreceipt wildreceipt --labels invoices"""
+"""python jobs/calibrate.py runs/pointer --business business/develop --sroie sroie/train --labels invoices"""
 
 import logging
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import typer
 
 from seetell.command import run
-from seetell.core.result import Findings, Region, Value
+from seetell.core.interpret import assess, check, normalise, reconcile
+from seetell.core.interpret.review import evidence
+from seetell.core.result import Extraction, Value
 from seetell.core.text import PageText
 from seetell.core.values.amounts import parse_amount
 from seetell.extractor import Extractor
 from seetell.jobs.evaluation import boxed, values
+from seetell.jobs.evaluation.business import business_cases
 from seetell.jobs.evaluation.case import Case
-from seetell.jobs.evaluation.generated import generated_cases
 from seetell.jobs.evaluation.sroie import sroie_cases
 from seetell.jobs.evaluation.tally import Tally
-from seetell.models.pointer.confidence import calibrate
-from seetell.models.pointer.pointer import Pointer
+from seetell.models.pointer.choice import Choice, choose
+from seetell.models.pointer.confidence import Calibration, Measures, kind_of
+from seetell.models.pointer.fitting import KINDS, fit
+from seetell.models.pointer.pointer import Pointer, tell
+from seetell.models.pointer.predictions import TokenPredictions
 
 log = logging.getLogger("seetell.jobs.calibrate")
 Folder = Annotated[Path | None, typer.Option(exists=True, file_okay=False)]
-SEED = 1  # jobs/evaluate.py scores the generated documents of seed 0
+Observation = tuple[str, Measures, bool]  # the kind of what was weighed, its evidence, and the outcome
+
+
+class Seen(NamedTuple):
+    case: Case
+    predictions: TokenPredictions
+    choice: Choice
 
 
 def calibrate_model(
     model: Annotated[Path, typer.Argument(exists=True, file_okay=False, help="A pointer's folder.")],
+    business: Annotated[
+        Path | None, typer.Option(exists=True, help="Documents with all booked values labelled.")
+    ] = None,
     sroie: Folder = None,
     wildreceipt: Folder = None,
     labels: Folder = None,
-    generated: Annotated[int, typer.Option(min=0, help="How many generated documents to add.")] = 100,
     reader: str = "reader",
 ) -> None:
     """Fit a pointer's confidences on documents that it did not learn from: of SROIE, the validation vendors."""
-    cases = generated_cases(generated, SEED, perfect_reading=False)
+    cases = business_cases(business) if business else []
     cases += sroie_cases(sroie, None, True) if sroie else []
     cases += boxed.wildreceipt_cases(wildreceipt) if wildreceipt else []
     cases += values.folder_cases(labels, set()) if labels else []
-    judged = observe(cases, Extractor(reader=reader), model)
-    calibrate(judged, model)
-    log.info(f"Fitted to {len(judged)} values of {len(cases)} documents.")
+    extractor = Extractor(reader=reader)
+    calibrated(Pointer(model), [(case, extractor.read(case.file).page_texts()) for case in cases]).write(model)
+    log.info(f"Fitted to {len(cases)} documents.")
 
 
-def observe(cases: list[Case], extractor: Extractor, model: Path) -> list[tuple[str, list[float], bool]]:
-    """For each value that a case judges: its name, the evidence for it, and whether it was right."""
-    told: dict[str, tuple[str, list[float]]] = {}  # by the value's place
-    judged = []
-    rounded = False
+def calibrated(pointer: Pointer, read: Sequence[tuple[Case, Sequence[PageText]]]) -> Calibration:
+    """First the values' weights, and then the document's, which rest on them. A kind without labels keeps its own."""
+    predicted = ((case, pointer.see(pages)) for case, pages in read)
+    seen = [Seen(case, predictions, choose(predictions)) for case, predictions in predicted if predictions]
+    calibration = pointer.calibration
+    for kinds in KINDS, ("document",):
+        observed = defaultdict(list)
+        for kind, measures, outcome in (each for document in seen for each in _observe(document, calibration)):
+            observed[kind].append((measures, outcome))
+        calibration = Calibration({**calibration.weights, **{k: fit(k, observed[k]) for k in kinds if observed[k]}})
+    return calibration
 
-    class Recorder(Pointer):
-        def find(self, pages: Sequence[PageText]) -> Findings:
-            nonlocal rounded
-            findings = super().find(pages)
-            rounded = "rounding" in findings.fields and bool(parse_amount(findings.fields["rounding"].text))
-            return findings
 
-        def tell(self, name: str, text: str, regions: list[Region], evidence: list[float]) -> Value:
-            told[repr(regions)] = name, evidence
-            return super().tell(name, text, regions, evidence)
+def _observe(seen: Seen, calibration: Calibration) -> Iterator[Observation]:
+    """Extracts the document, and pairs each of the case's verdicts with the evidence that the pointer had."""
+    weighed: dict[str, tuple[str, Measures]] = {}
+    verdicts: list[tuple[str, bool]] = []
+
+    def weigh(name: str, measures: Measures, about: Value | str | None) -> float:
+        weighed[_key(about) if isinstance(about, Value) else f"{name} {about}"] = kind_of(name), measures
+        return calibration.probability(name, measures)
 
     class Verdicts(Tally):
         def stated(self, kind: str, found: Value | None, right: bool) -> None:
-            if found and found.value and repr(found.regions) in told:
-                name, evidence = told[repr(found.regions)]
-                # Sets differ on whether a total is the sum before rounding or after, so theirs cannot judge ours.
-                if not (name == "total" and rounded):
-                    judged.append((name, evidence, right))
+            verdicts.extend([(_key(found), right)] if found and found.value else [])
 
-    extractor.model = Recorder(model)
-    for case in cases:
-        told.clear()
-        case.extraction(extractor, Verdicts())
-    return judged
+        def absent(self, name: str, right: bool) -> None:
+            verdicts.append((f"missed {name}", not right))
+
+    findings = tell(seen.predictions, seen.choice, weigh)
+    found, tally = reconcile(normalise(findings, seen.predictions.pages, None)), Verdicts()
+    checks = check(found)
+    seen.case.judge(Extraction(source=str(seen.case.file), **assess(found, checks, 1.0)), tally)
+    verdicts += [("type None", bool(right)) for right in tally.scores.get("type", [])]
+    # Sets differ on whether a total is the sum before rounding or after, so theirs cannot judge ours.
+    is_rounded = "rounding" in findings.fields and bool(parse_amount(findings.fields["rounding"].text))
+    for key, outcome in verdicts:
+        if key in weighed and not (weighed[key][0] == "total" and is_rounded):
+            yield *weighed[key], outcome
+    for _, postable in tally.confidences.get("documents", []):
+        yield "document", evidence(found, checks), postable
+
+
+def _key(value: Value) -> str:
+    return repr(value.regions)
 
 
 if __name__ == "__main__":

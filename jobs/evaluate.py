@@ -10,19 +10,19 @@ import typer
 
 from seetell.command import pairs, run, with_settings
 from seetell.core.errors import UsageError
-from seetell.jobs.evaluation import boxed, sroie, values
+from seetell.jobs.evaluation import boxed, business, sroie, values
 from seetell.jobs.evaluation.calibration import calibration, plot_reliability
 from seetell.jobs.evaluation.case import Case
 from seetell.jobs.evaluation.running import judge_all
 from seetell.settings import Settings
 
-Format = Literal["sroie", "cord", "wildreceipt", "labels", "docvqa", "generated"]
+Format = Literal["sroie", "cord", "wildreceipt", "labels", "business", "docvqa", "generated"]
 
 
 @with_settings
 def evaluate(
     settings: Settings,
-    format: Annotated[Format, typer.Argument(help="`labels` is a folder of files with labels.jsonl.")],
+    format: Annotated[Format, typer.Argument(help="`labels` and `business` take a folder with labels.jsonl.")],
     path: Annotated[Path | None, typer.Argument(exists=True, resolve_path=True, help="One split of the set.")] = None,
     reading: Annotated[bool, typer.Option("--reading", help="Score the reader on the transcripts.")] = False,
     every: Annotated[int, typer.Option(min=1, metavar="N", help="Take every Nth document.")] = 1,
@@ -63,7 +63,10 @@ def evaluate(
         raise UsageError(f"{path} has no labelled document to score.")
     tally = judge_all(cases, settings, reading)
 
-    figures, curves = tally.figures(), {kind: calibration(chances) for kind, chances in sorted(tally.chances.items())}
+    figures, curves = (
+        tally.figures(),
+        {kind: calibration(confidences) for kind, confidences in sorted(tally.confidences.items())},
+    )
     if errors:
         sys.stderr.writelines(f"{miss}\n" for miss in sorted(tally.misses))
     facts = {"set": format, "documents": len(cases), "failed": tally.failed, "models": sorted(tally.models)}
@@ -87,6 +90,8 @@ def _cases(format: Format, path: Path, settings: Settings, seen: Path | None, he
             return boxed.cord_cases(path)
         case "wildreceipt":
             return boxed.wildreceipt_cases(path)
+        case "business":
+            return business.business_cases(path)
         case "docvqa":
             return values.docvqa_cases(path)
         case _:

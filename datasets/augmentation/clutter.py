@@ -12,11 +12,11 @@ from seetell.datasets.labels import LabelledDocument
 PITCH = 0.5  # a character's width, in heights
 
 
-def words_over(text: str, polygon: Polygon) -> list[Word]:
+def words_over(text: str, polygon: Polygon, confidence: float = 1.0) -> list[Word]:
     """The text's words, spaced evenly along the polygon."""
     words, start = [], 0
     for word in text.split(" "):
-        words.append(Word(word, 1.0, cut(polygon, start / len(text), (start + len(word)) / len(text))))
+        words.append(Word(word, confidence, cut(polygon, start / len(text), (start + len(word)) / len(text))))
         start += len(word) + 1
     return words
 
@@ -40,7 +40,7 @@ def length(polygon: Polygon) -> float:
 
 
 def with_clutter(rng: random.Random, document: LabelledDocument) -> LabelledDocument:
-    """Adds a few over the first page's head, under its foot or after a row. The labels stay as they are."""
+    """Adds a few over the first page's head, under its foot, or after a row. The labels stay as they are."""
     page, patterns = document.pages[0], load_patterns(Path(__file__).with_suffix(".toml"))
     if not page.lines:
         return document
@@ -49,30 +49,36 @@ def with_clutter(rng: random.Random, document: LabelledDocument) -> LabelledDocu
         return expand(rng, patterns[key], say)
 
     lines, above, below = list(page.lines), 0.0, 0.0
-    for _ in range(rng.choice([1, 1, 1, 2, 2, 3, 6])):
-        kind, place = rng.choice(["stamp", "note", "scrap", "scrap", "scrap"]), rng.random()
-        text = say(kind).lower() if kind == "note" and rng.random() < 0.5 else say(kind)
+    for _ in range(rng.choice([1, 1, 1, 2, 2, 3, 6, 9])):
+        kind, place = rng.choice(["stamp", "note", "note", "scrap", "scrap", "scrap"]), rng.random()
+        texts = [say(kind).lower() if kind == "note" and rng.random() < 0.5 else say(kind)]
+        if kind == "stamp" and rng.random() < 0.5:
+            texts.append(say("stamp_date"))
         height = rng.uniform(0.7, 1.2) if kind == "scrap" else rng.uniform(1, 1.8)
-        width = len(text) * PITCH * height
-        if place < 0.55:
-            if place < 0.35:
-                above += height + rng.uniform(0.2, 3)
-                anchor, down = page.lines[0].polygon, -above
-            else:
-                below += 1.8 + rng.uniform(0.2, 3)
-                anchor, down = page.lines[-1].polygon, below
-            polygon = beside(anchor, rng.uniform(-3, length(anchor)) - width / 3, down, width, height)
-            lines.append(Line.of(words_over(text, polygon), 1))
-            continue
-        at = rng.randrange(min(6, len(page.lines)) if kind == "stamp" else len(page.lines))
-        line, gap = lines[at], rng.uniform(0.4, 4)
-        if at + 1 < len(page.lines) and page.lines[at + 1].polygon[0][0] > line.polygon[1][0]:
+        confidence = 1 - rng.random() ** 3 if kind == "stamp" else rng.random()
+        at = rng.randrange(min(12, len(page.lines)) if kind == "stamp" else len(page.lines))
+        if place < 0.25:
+            above += 1.3 * height * len(texts) + rng.uniform(0.2, 3)
+            anchor, down = page.lines[0].polygon, -above
+            across = rng.uniform(-3, length(anchor)) - len(texts[0]) * PITCH * height / 3
+        elif place < 0.4:
+            below += 2.4 * len(texts) + rng.uniform(0.2, 3)
+            anchor, down = page.lines[-1].polygon, below
+            across = rng.uniform(-3, length(anchor))
+        elif at + 1 < len(page.lines) and page.lines[at + 1].polygon[0][0] > page.lines[at].polygon[1][0]:
             continue  # the row goes on
-        if kind == "scrap":
-            text = text[:2].strip()
-        words = words_over(text, beside(line.polygon, length(line.polygon) + gap, 0, len(text) * PITCH))
-        if gap < 1.2:
-            lines[at] = Line.of([*line.words, *words], 1)
         else:
-            lines.append(Line.of(words, 1))
+            anchor, gap = (
+                lines[at].polygon,
+                rng.uniform(0.4, 4 if kind == "scrap" or document.type == "receipt" else 14),
+            )
+            if gap < 1.2:  # it is read as the end of that line
+                text = texts[0][:2].strip() if kind == "scrap" else texts[0]
+                words = words_over(text, beside(anchor, length(anchor) + gap, 0, len(text) * PITCH), confidence)
+                lines[at] = Line.of([*lines[at].words, *words], 1)
+                continue
+            across, down = length(anchor) + gap, rng.uniform(-0.5, 0.5)
+        for row, text in enumerate(texts):
+            polygon = beside(anchor, across, down + 1.3 * height * row, len(text) * PITCH * height, height)
+            lines.append(Line.of(words_over(text, polygon, confidence), 1))
     return replace(document, pages=[replace(page, lines=tuple(lines)), *document.pages[1:]])

@@ -8,9 +8,10 @@ import numpy as np
 
 from seetell.core.geometry import Transform, cut, join
 from seetell.core.order import in_rows
+from seetell.core.schema import SCHEMA
 from seetell.core.text import Line, Span, Word
 from seetell.datasets.augmentation.clutter import with_clutter
-from seetell.datasets.labels import LabelledDocument
+from seetell.datasets.labels import Label, LabelledDocument
 
 ALIKE = [
     "0OD8Q",
@@ -33,18 +34,20 @@ ALIKE = [
 ]
 SLIPS = {char: group.replace(char, "") for group in reversed(ALIKE) for char in group}
 SLIPS |= {".": ",,,,:-", ",": ".....;", "/": "17l", "%": "X8&"}
-STRAYS = 0.3  # the share of photos that have any
+CLUTTERED = 0.35  # the share of photos with stamps, notes or smudges
 SKEWED = 0.06  # the share of photos in which a row's ends may lie as far apart as two rows do
 Owned = tuple[Word, list[int]]  # a word, and for each character the index of its label or -1
 
 
 def misread(rng: random.Random, document: LabelledDocument, rate: float, photo: bool) -> LabelledDocument:
     """`rate` is the share of words that go wrong in some way."""
-    if photo and rng.random() < STRAYS:
+    if photo and rng.random() < CLUTTERED:
         document = with_clutter(rng, document)
     owners = [[[-1] * len(line.text) for line in page.lines] for page in document.pages]
-    for number, label in enumerate(document.labels):
-        for span in label.spans:
+    # Labels on the same words share one owner. Where labels overlap in part, a value keeps its words.
+    places = {tuple(label.spans): number for number, label in enumerate(document.labels)}
+    for place, number in sorted(places.items(), key=lambda pair: _is_value(document.labels[pair[1]])):
+        for span in place:
             owners[span.page - 1][span.line][span.start : span.end] = [number] * (span.end - span.start)
     spans: dict[int, list[Span]] = {}
     pages = []
@@ -70,8 +73,13 @@ def misread(rng: random.Random, document: LabelledDocument, rate: float, photo: 
             _add_spans(spans, page.number, index, words)
         lines = _bent(rng, lines) if photo and lines else lines
         pages.append(replace(page, lines=tuple(Line.of(words, page.number) for words in lines)))
-    labels = [replace(document.labels[number], spans=where) for number, where in sorted(spans.items())]
+    moved = ((label, spans.get(places[tuple(label.spans)])) for label in document.labels)
+    labels = [replace(label, spans=where) for label, where in moved if where]
     return replace(document, pages=pages, labels=labels)
+
+
+def _is_value(label: Label) -> bool:
+    return label.name in SCHEMA
 
 
 def thinned(rng: random.Random, document: LabelledDocument) -> LabelledDocument:
@@ -116,17 +124,20 @@ def _slipped(rng: random.Random, line: Line, owned: list[int], rate: float) -> l
     for word in line.words:
         owners, text = owned[offset : offset + len(word.text)], word.text
         offset += len(text) + 1
+        if rate and word.confidence == 1 and rng.random() < 2 * rate:  # a reader also doubts what it gets right
+            word = replace(word, confidence=1 - rng.random() ** 3)
         if rng.random() >= rate:
             words.append((word, owners))
             continue
         draw, at = rng.random(), rng.randrange(len(text))
+        word = replace(word, confidence=word.confidence * rng.uniform(0.2, 1))
         if draw < 0.2 and words and not (text[0].isdigit() and words[-1][0].text[-1].isdigit()):  # a lost space
             before, its = words.pop()
-            words.append((Word(before.text + text, 1.0, join(before.polygon, word.polygon)), its + owners))
+            words.append((Word(before.text + text, word.confidence, join(before.polygon, word.polygon)), its + owners))
         elif draw < 0.32 and at and (not text[at].isdigit() or text[at - 1] in ".,/-"):  # a false one
             share = at / len(text)
-            words.append((Word(text[:at], 1.0, cut(word.polygon, 0, share)), owners[:at]))
-            words.append((Word(text[at:], 1.0, cut(word.polygon, share, 1)), owners[at:]))
+            words.append((Word(text[:at], word.confidence, cut(word.polygon, 0, share)), owners[:at]))
+            words.append((Word(text[at:], word.confidence, cut(word.polygon, share, 1)), owners[at:]))
         elif draw < 0.42 and len(text) > 2 and not text[at].isdigit():
             words.append((replace(word, text=text[:at] + text[at + 1 :]), owners[:at] + owners[at + 1 :]))
         elif text[at].isdigit() and draw < 0.75:  # digits are read better than letters
@@ -141,7 +152,7 @@ def _parted(rng: random.Random, words: list[Owned]) -> list[list[Owned]]:
     """A line that was found as two. Where they overlap, the second starts with the first one's last character."""
     at = rng.randrange(1, len(words))
     last = words[at - 1][0]
-    echo = (Word(last.text[-1], 1.0, cut(last.polygon, 1 - 0.5 / len(last.text), 1)), [-1])
+    echo = (Word(last.text[-1], 0.5, cut(last.polygon, 1 - 0.5 / len(last.text), 1)), [-1])
     return [words[:at], [echo] * (rng.random() < 0.25) + words[at:]]
 
 
@@ -175,4 +186,4 @@ def _bent(rng: random.Random, lines: list[list[Word]]) -> list[list[Word]]:
     corners[..., 0] += (size[0] * y * (rng.gauss(0, 0.08) * x + rng.gauss(0, 0.04)))[:, None]
     corners[..., 0] += height * noise.normal(0, 0.08, (len(corners), 2))[:, [0, 1, 1, 0]]
     polygons = iter(corners.tolist())
-    return [[Word(word.text, 1.0, tuple(map(tuple, next(polygons)))) for word in line] for line in lines]  # type: ignore[arg-type]
+    return [[Word(w.text, w.confidence, tuple(map(tuple, next(polygons)))) for w in line] for line in lines]  # type: ignore[arg-type]

@@ -9,11 +9,11 @@ from typing import Any
 BINS = 10  # of equal width
 
 
-def calibration(chances: Sequence[tuple[float, bool]]) -> dict[str, Any]:
+def calibration(confidences: Sequence[tuple[float, bool]]) -> dict[str, Any]:
     """The bins that hold a value, and the expected calibration error (Naeini et al., 2015), in percent."""
     held = defaultdict(list)
-    for chance, right in chances:
-        held[min(int(chance * BINS), BINS - 1)].append((chance, right))
+    for confidence, right in confidences:
+        held[min(int(confidence * BINS), BINS - 1)].append((confidence, right))
     bins, gap = [], 0.0
     for index, members in sorted(held.items()):
         stated, share = (100 * fmean(column) for column in zip(*members, strict=True))
@@ -26,7 +26,7 @@ def calibration(chances: Sequence[tuple[float, bool]]) -> dict[str, Any]:
                 "right": round(share, 1),
             }
         )
-    return {"expected_error": round(gap / len(chances), 1), "bins": bins}
+    return {"expected_error": round(gap / len(confidences), 1), "bins": bins}
 
 
 def plot_reliability(curves: dict[str, dict[str, Any]], title: str, file: Path) -> None:

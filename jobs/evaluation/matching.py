@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from seetell.core.geometry import Box, bounds
 from seetell.core.result import Value
-from seetell.core.schema import AMOUNT_FIELDS
+from seetell.core.schema import of_kind
 
 COVER = 0.4  # the share of a box that must lie on another
 HEIGHTS = 3  # a box more than this many times as high as another is not on it, so a huge one scores nothing
-NUMBERS = frozenset({*AMOUNT_FIELDS, "quantity", "unit_price", "amount", "base", "rate", "tax_rate"})
+NUMBERS = frozenset(name.rpartition(".")[2] for name in of_kind("amount", "quantity", "rate"))
 ATOM = re.compile(r"\d+|[^\W\d_]+|\S")
 NO_VALUE = "<no value>"  # found, but not normalised: it equals no label
 

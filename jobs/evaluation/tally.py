@@ -13,7 +13,7 @@ from seetell.core.result import Extraction, Outcome, Value
 class Tally(BaseModel):
     scores: dict[str, list[float]] = {}  # each from 0 to 1; the figure is their mean
     pairs: dict[str, list[tuple[Any, Any]]] = {}  # (found, labelled); the figure is their F1
-    chances: dict[str, list[tuple[float, bool]]] = {}  # (stated confidence, whether it was right)
+    confidences: dict[str, list[tuple[float, bool]]] = {}  # (stated confidence, whether it was right)
     misses: list[str] = []
     models: set[str] = set()
     failed: int = 0
@@ -46,7 +46,10 @@ class Tally(BaseModel):
 
     def stated(self, kind: str, found: Value | None, right: bool) -> None:
         if found:
-            self.chances.setdefault(kind, []).append((found.confidence, right))
+            self.confidences.setdefault(kind, []).append((found.confidence, right))
+
+    def absent(self, name: str, right: bool) -> None:
+        """The result has no such field, rightly or not. Only calibration needs to know."""
 
     def review(self, result: Extraction, total_is_right: bool) -> None:
         self.score("unreviewed", not result.needs_review)
@@ -54,7 +57,7 @@ class Tally(BaseModel):
             self.score("unreviewed_right", total_is_right, "passed with a wrong total")
 
     def add(self, other: "Tally") -> None:
-        for name in "scores", "pairs", "chances":
+        for name in "scores", "pairs", "confidences":
             for figure, observed in getattr(other, name).items():
                 getattr(self, name).setdefault(figure, []).extend(observed)
         self.misses += other.misses

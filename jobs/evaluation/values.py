@@ -7,7 +7,7 @@ from pathlib import Path
 from seetell.core.errors import UsageError
 from seetell.core.metrics import anls
 from seetell.core.result import Extraction
-from seetell.core.schema import AMOUNT_FIELDS, FIELDS
+from seetell.core.schema import AMOUNT_FIELDS, FIELDS, of_kind
 from seetell.datasets.folder import Record, load_folder
 from seetell.datasets.public.docvqa import Question, load_docvqa
 from seetell.extractor import Extractor
@@ -17,7 +17,7 @@ from seetell.jobs.evaluation.tally import Tally
 
 FORMS = {  # of a normalised value: its pattern and an example
     **dict.fromkeys(AMOUNT_FIELDS, (r"[-+]?\d*\.?\d+([eE][-+]?\d+)?", "-1234.50")),
-    **dict.fromkeys(("date", "due_date"), (r"\d{4}\W?\d\d\W?\d\d", "2026-03-14")),
+    **dict.fromkeys(of_kind("date"), (r"\d{4}\W?\d\d\W?\d\d", "2026-03-14")),
 }
 
 
@@ -26,9 +26,9 @@ def folder_cases(folder: Path, custom: set[str]) -> list[Case]:
     if unknown := sorted({name for record in records for name in record.fields} - {*FIELDS, *custom}):
         raise UsageError(f"The label {unknown[0]!r} names no field. Rename it, or add --field {unknown[0]}=QUESTION.")
     for record in records:
-        for name, label in record.fields.items():
+        for name, label in ((name, label) for name in record.fields for label in record.spellings(name)):
             # One in another form would count as the model's miss.
-            if label and name in FORMS and not re.fullmatch(FORMS[name][0], label.strip()):
+            if name in FORMS and not re.fullmatch(FORMS[name][0], label.strip()):
                 raise UsageError(f"The {name} of {record.file.name} is {label!r}. Write it like {FORMS[name][1]}.")
     return [FolderCase(record.file, record) for record in records]
 
@@ -45,7 +45,8 @@ class FolderCase(Case):
         for name, label in self.record.fields.items():
             found = result.custom.get(name) or result.fields.get(name)
             value = found.value if found else None
-            right = result.status == "ok" and by_value(name, value) == by_value(name, label)
+            wanted = [by_value(name, each) for each in self.record.spellings(name) or [None]]  # type: ignore[list-item]
+            right = result.status == "ok" and by_value(name, value) in wanted
             tally.score(name, right, f"{value!r}, not {label!r}")
             tally.score("all_fields", right)
             if value is not None:

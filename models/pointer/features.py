@@ -1,4 +1,4 @@
-"""The network's inputs. Changing any of them means training it anew."""
+"""The network's inputs. Stored models depend on each of them as it is, so a new measure goes into `clues`."""
 
 import re
 import unicodedata
@@ -10,8 +10,12 @@ from itertools import pairwise
 import numpy as np
 
 from seetell.core.values.amounts import parse_amount
-from seetell.models.pointer.tokens import Layout
+from seetell.models.pointer.clues import token_clues
+from seetell.models.pointer.tokens import TokenLayout
+from seetell.models.word_vectors import word_vector
 
+INPUTS = "pieces", "numbers", "relations", "members", "around", "clues", "meanings"
+WINDOW = 640  # tokens seen at once, so that time grows with a document's length and no faster
 BUCKETS, PIECES = 1 << 15, 14  # hashed pieces of spelling: in all, and for one token
 NUMBERS = 52  # measures of one token
 ROW_STEPS = np.array([1, 2, 3, 4, 7, 15])  # distances in rows are told apart up to these
@@ -53,7 +57,7 @@ def _cents(text: str) -> int:
     return -1 if amount is None or abs(amount) >= 10**10 else int(abs(amount) * 100)
 
 
-def token_features(layout: Layout) -> dict[str, np.ndarray]:
+def token_features(layout: TokenLayout) -> dict[str, np.ndarray]:
     """What holds for each token of the whole document, whichever window it falls in."""
     texts, lines, rows = [token.text for token in layout.tokens], layout.lines, layout.rows
     cents = _amounts(layout)
@@ -89,10 +93,16 @@ def token_features(layout: Layout) -> dict[str, np.ndarray]:
         for index, (text, amount) in enumerate(zip(texts, cents.tolist(), strict=True))
     ]
     same = np.array([names.setdefault(key, len(names)) for key in keys])
-    return {"pieces": np.array([_spelling(text) for text in texts]), "numbers": numbers, "same": same}
+    return {
+        "pieces": np.array([_spelling(text) for text in texts]),
+        "numbers": numbers,
+        "clues": token_clues(layout, cents),
+        "meanings": np.array([word_vector(text) for text in texts]),
+        "same": same,
+    }
 
 
-def _amounts(layout: Layout) -> np.ndarray:
+def _amounts(layout: TokenLayout) -> np.ndarray:
     """Each token's number in hundredths. The parts of one grouped by spaces, as in `1 190,00`, all get the whole."""
     tokens = layout.tokens
     cents = [_cents(token.text) for token in tokens]
@@ -107,7 +117,7 @@ def _amounts(layout: Layout) -> np.ndarray:
     return np.array(cents, np.int64)
 
 
-def _arithmetic(layout: Layout, cents: np.ndarray) -> list[np.ndarray]:
+def _arithmetic(layout: TokenLayout, cents: np.ndarray) -> list[np.ndarray]:
     """How each number stands to the others: equal, largest, a sum, a term, a product."""
     money = np.array([bool(DECIMALS.search(token.text)) for token in layout.tokens]) & (cents >= 0)
     if money.sum() < 2:  # whole crowns or rupiah
@@ -161,7 +171,7 @@ def _products(cents: np.ndarray, rows: np.ndarray, where: np.ndarray) -> np.ndar
     return flags[:, where]
 
 
-def window_inputs(layout: Layout, features: dict[str, np.ndarray], window: slice) -> dict[str, np.ndarray]:
+def window_inputs(layout: TokenLayout, features: dict[str, np.ndarray], window: slice) -> dict[str, np.ndarray]:
     """The network's inputs for a run of tokens."""
     left, top, right, bottom = layout.boxes[window].astype(np.float32).T
     lines, rows, same = layout.lines[window] - layout.lines[window.start], layout.rows[window], features["same"][window]
@@ -191,8 +201,7 @@ def window_inputs(layout: Layout, features: dict[str, np.ndarray], window: slice
         around.append(np.where(that_way.min(1) < 6, that_way.argmin(1), nowhere))
     members = (lines == np.arange(nowhere + 1)[:, None]).astype(np.float32)
     return {
-        "pieces": features["pieces"][window],
-        "numbers": features["numbers"][window],
+        **{name: features[name][window] for name in ("pieces", "numbers", "clues", "meanings")},
         "relations": relations.astype(np.int64),
         "members": members / np.sqrt(np.maximum(1, members.sum(1, keepdims=True))),
         "around": np.stack(around, 1),

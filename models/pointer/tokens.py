@@ -3,16 +3,17 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from itertools import pairwise
+from functools import cached_property, lru_cache
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from seetell.core.geometry import rectangle
 from seetell.core.order import in_rows, upright
-from seetell.core.text import Line, PageText
+from seetell.core.text import Line, PageText, Span
 
+CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"  # scripts that put no space between a caption and its value
 # Where a printed word holds a value together with something else.
 SEAMS = re.compile(
     r"""
@@ -25,7 +26,10 @@ SEAMS = re.compile(
     | (?<=[/.-]20\d\d)(?=\d\d?\.\d\d\.\d\d$)  |  (?<=^20\d{6})(?=[/-]\d{6}$)  # likewise, without colons
     | (?<=\w)(?=\(\d{5}|\(\d\d?[/.-]\d\d?[/.-])                  # a number or a date in brackets
     | (?<=[^\W\d]{3})(?=\(\w)  |  (?<=[^\W\d]{3}\.)(?=\(\w)      # a name, then its number in brackets
-    """,
+    | (?<=[№º°])(?=\d)  |  (?<=\bč\.)(?=\w)  |  (?<=[：，、）】])  |  (?=[（【])     # Nº123, and full-width marks
+    | (?<=[CJK])(?<![年月년월])(?=[\d¥￥₩])  |  (?<=\d)(?![年月日년월일])(?=[CJK])  |  (?<=\d[日일])
+    | (?<=[CJK])(?=(?:御中|様|귀하)$)                              # a name, then the title of its addressee
+    """.replace("CJK", CJK),
     re.VERBOSE,
 )
 
@@ -41,7 +45,7 @@ class Token(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Layout:
+class TokenLayout:
     """One entry a token, in reading order."""
 
     tokens: list[Token]
@@ -49,6 +53,29 @@ class Layout:
     places: np.ndarray  # [tokens, 4]: left, right and middle height as shares of the page's text, and the row in it
     lines: np.ndarray  # which line, counted through the document
     rows: np.ndarray  # which row of lines, likewise
+    confidences: np.ndarray  # the reader's, in the token's word
+
+    @cached_property
+    def by_line(self) -> dict[tuple[int, int], list[int]]:
+        """The tokens of each page's each line."""
+        runs = groupby(range(len(self.tokens)), lambda index: self.tokens[index][1:3])
+        return {place: list(run) for place, run in runs}
+
+    def text(self, tokens: Sequence[int]) -> str:
+        return " ".join(self.tokens[token].text for token in tokens)
+
+    def are_joined(self, first: int, second: int) -> bool:
+        """Whether the two are cut from one printed word."""
+        return self.lines[first] == self.lines[second] and self.tokens[first].end == self.tokens[second].start
+
+    def covered(self, spans: Sequence[Span]) -> list[int]:
+        """The tokens of which the spans hold a good part."""
+        return [
+            index
+            for span in spans
+            for index in self.by_line.get((span.page, span.line), ())
+            if min(span.end, (each := self.tokens[index]).end) - max(span.start, each.start) > 0.29 * len(each.text)
+        ]
 
 
 @lru_cache(50_000)
@@ -56,11 +83,12 @@ def _cuts(word: str) -> tuple[int, ...]:
     return tuple(sorted({0, len(word), *(seam.start() for seam in SEAMS.finditer(word))}))
 
 
-def lay_out(pages: Sequence[PageText]) -> Layout:
+def lay_out(pages: Sequence[PageText]) -> TokenLayout:
     tokens: list[Token] = []
     boxes, places = [np.zeros((0, 4))], [np.zeros((0, 4))]
     lines: list[int] = []
     rows: list[int] = []
+    confidences: list[float] = []
     below = 0.0
     for page in (page for page in pages if page.lines):
         flat = _flat_words(page.lines)
@@ -77,6 +105,7 @@ def lay_out(pages: Sequence[PageText]) -> Layout:
                         found.append((left + start * pitch, top, left + end * pitch, bottom, number))
                         lines.append(line_id)
                         rows.append(row_id)
+                        confidences.append(word.confidence)
                     offset += len(word.text) + 1
         box, row_numbers = np.array(found)[:, :4], np.array(found)[:, 4]
         box = (box - np.tile(box[:, :2].min(0), 2)) / max(1e-3, np.median(box[:, 3] - box[:, 1]))
@@ -85,7 +114,14 @@ def lay_out(pages: Sequence[PageText]) -> Layout:
         box[:, 1::2] += below
         boxes.append(box)
         below += height + 3
-    return Layout(tokens, np.concatenate(boxes), np.concatenate(places), np.array(lines, int), np.array(rows, int))
+    return TokenLayout(
+        tokens,
+        np.concatenate(boxes),
+        np.concatenate(places),
+        np.array(lines, int),
+        np.array(rows, int),
+        np.array(confidences),
+    )
 
 
 def _spanning(line: Line, boxes: list[list[float]]) -> Line:

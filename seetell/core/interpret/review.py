@@ -7,7 +7,7 @@ from typing import Any
 from seetell.core.interpret.posting import posting
 from seetell.core.interpret.values import Values
 from seetell.core.result import Check, ReviewReason
-from seetell.core.schema import FIELDS, SCHEMA
+from seetell.core.schema import FIELDS, SCHEMA, DocumentType
 
 BILLED_ONLY = ("document_number", "due_date", "iban")  # a receipt is paid already, so these move no money on it
 REQUIRED = ("vendor_name", "date", "total")
@@ -52,14 +52,17 @@ def assess(values: Values, checks: Sequence[Check], threshold: float) -> dict[st
     }
 
 
+def booked_fields(kind: DocumentType | None) -> list[str]:
+    return [name for name in FIELDS if SCHEMA[name].moves_money and not (kind == "receipt" and name in BILLED_ONLY)]
+
+
 def certainties(values: Values) -> dict[str, float]:
     """For the type and each field that is booked, the probability that it is right. A null is right if not printed."""
     findings = values.findings
     found = {"type": findings.type_confidence}
-    for name in FIELDS:
-        if SCHEMA[name].moves_money and not (findings.type == "receipt" and name in BILLED_ONLY):
-            value = values.fields[name]
-            found[name] = (value.confidence if value.value else 0.0) if value else 1 - findings.missed.get(name, 0.0)
+    for name in booked_fields(findings.type):
+        value = values.fields[name]
+        found[name] = (value.confidence if value.value else 0.0) if value else 1 - findings.missed.get(name, 0.0)
     if not values.fields["tax"] and (lines := [tax["amount"] for tax in values.taxes if tax["amount"]]):
         found["tax"] = min(line.confidence for line in lines)
     return found
@@ -108,7 +111,7 @@ def _doubts(values: Values, threshold: float, at_least: int) -> Iterator[ReviewR
         elif values.fields[name] or (name == "tax" and values.taxes):
             yield ReviewReason(code="doubtful", field=name, message=f"The {_spoken(name)} is doubtful.")
         else:
-            yield ReviewReason(code="missing", field=name, message=f"The {_spoken(name)} may have been missed.")
+            yield ReviewReason(code="maybe_missed", field=name, message=f"The {_spoken(name)} may have been missed.")
 
 
 def _spoken(name: str) -> str:

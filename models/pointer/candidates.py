@@ -1,0 +1,148 @@
+"""From tokens to candidates: the places on the page that may hold a field."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+import numpy as np
+
+from seetell.core.geometry import rounded
+from seetell.core.interpret.identifiers import IDENTIFIERS
+from seetell.core.result import Region
+from seetell.core.schema import SCHEMA, of_kind
+from seetell.core.text import UNKNOWN, Span
+from seetell.models.pointer.boundaries import ONE_AMOUNT, whole_value, without_marks
+from seetell.models.pointer.classes import CAPTION, MONEY, NAMES, PROSE
+from seetell.models.pointer.predictions import TokenPredictions
+from seetell.models.pointer.spans import span_tokens
+
+NUMERIC = of_kind("amount", "quantity", "rate", "date", "time") | {"document_number"}
+WRAPPING = of_kind("address", "date", "iban") | {"payment_terms"}  # these may go on in the next row
+FAINT = 0.02  # a token less likely than this is no candidate
+MOST_NAMES, FAINT_NAME = 30, 0.002
+
+
+@dataclass(frozen=True)
+class Candidate:
+    name: str
+    tokens: list[int]
+    text: str
+    spans: list[Span]
+    probability: float  # that these tokens are of the field's class
+    pick: float  # that they are the one place where the document gives the field
+    legibility: float  # that its characters were read right
+
+    def regions(self, predictions: TokenPredictions) -> list[Region]:
+        parts = (predictions.pages[span.page - 1].lines[span.line].part(span.start, span.end) for span in self.spans)
+        return [Region(page=span.page, polygon=rounded(part[0])) for span, part in zip(self.spans, parts, strict=True)]
+
+
+def candidates(predictions: TokenPredictions, name: str) -> list[Candidate]:
+    """Each place that may hold the field, likeliest first."""
+    found = _names(predictions, name) if name in NAMES else _values(predictions, name)
+    return sorted(filter(None, found), key=lambda each: -each.probability - each.pick)
+
+
+def _names(predictions: TokenPredictions, name: str) -> list[Candidate | None]:
+    picks = predictions.names[name]
+    likely = np.flatnonzero(picks > FAINT_NAME)
+    return [
+        (found := candidate(predictions, name, span_tokens(predictions.spans[index])))
+        and replace(found, pick=float(picks[index]))
+        for index in likely[np.argsort(-picks[likely])][:MOST_NAMES]
+    ]
+
+
+def _values(predictions: TokenPredictions, name: str) -> list[Candidate | None]:
+    if name not in predictions.picks:
+        return []
+    evidence, groups = np.maximum(predictions.of_class(name), predictions.picks[name]), list[list[int]]()
+    hinted = {tuple(run): run for run in predictions.hinted.get(name, []) if evidence[run].max() > FAINT}.values()
+    evidence[[token for run in hinted for token in run]] = 0
+    for token in np.flatnonzero(evidence > FAINT).tolist():
+        open_ = [group for group in groups[-4:] if _may_join(predictions, name, group[-1], token)]
+        best = max(open_, key=lambda group: predictions.link(token, group), default=None)
+        if best and predictions.link(token, best) > -1:
+            best.append(token)
+        else:
+            groups.append([token])
+    runs = [*hinted, *(_trimmed(predictions, name, group, evidence) for group in groups)]
+    return [candidate(predictions, name, run) for run in runs]
+
+
+def _may_join(predictions: TokenPredictions, name: str, last: int, token: int) -> bool:
+    layout = predictions.layout
+    before, after = layout.tokens[last].text, layout.tokens[token].text
+    if name in MONEY and re.search(r"\d", before) and re.search(r"\d", after):
+        is_near = token == last + 1 and layout.rows[token] == layout.rows[last]
+        if not (is_near and ONE_AMOUNT.fullmatch(f"{before} {after}")):
+            return False
+    if layout.lines[token] == layout.lines[last]:
+        if name in WRAPPING:
+            return name.endswith("address") or token - last <= 4
+        is_captioned = predictions.likeliest[token - 1].startswith(CAPTION) or layout.tokens[token - 1].text[-1] == ":"
+        return token == last + 1 or (token == last + 2 and not is_captioned)
+    apart = layout.rows[token] - layout.rows[last]
+    if not apart:  # wide print has gaps that end a line
+        gap, height = layout.boxes[token, 0] - layout.boxes[last, 2], layout.boxes[last, 3] - layout.boxes[last, 1]
+        return bool(token == last + 1 and gap < height * (6 if name.endswith("address") else 2.5))
+    may_wrap = name in WRAPPING and apart <= 3 and layout.boxes[token, 0] < layout.boxes[last, 2] + 3
+    return bool(may_wrap) and not _in_other_blocks(predictions, last, token)
+
+
+def _in_other_blocks(predictions: TokenPredictions, last: int, token: int) -> bool:
+    """Whether blank rows, or a party's name in the same column, stand between the two."""
+    boxes, rows = predictions.layout.boxes, predictions.layout.rows
+    if boxes[token, 1] - boxes[last, 3] > 2.5 and rows[token] == rows[last] + 1:
+        return True
+    between = slice(last + 1, token)
+    in_column = (boxes[between, 0] < boxes[token, 2]) & (boxes[between, 2] > boxes[token, 0])
+    return bool((in_column & (rows[between] > rows[last]) & np.isin(predictions.likeliest[between], NAMES)).any())
+
+
+def _trimmed(predictions: TokenPredictions, name: str, group: list[int], evidence: np.ndarray) -> list[int]:
+    """The group's likely tokens. Those of one line stand or fall together, but for its ends."""
+    bar, kept = 0.45 * evidence[group].max(), list[int]()
+    for _, run in groupby(group, predictions.layout.lines.__getitem__):
+        tokens = list(run)
+        sure = [token for token in tokens if evidence[token] > bar]
+        is_stray = (
+            name in PROSE and len(sure) == 1 and len(tokens) < len(group) and evidence[tokens].mean() < 0.75 * bar
+        )
+        if sure and not is_stray:
+            kept += range(sure[0], sure[-1] + 1)
+    return kept or [max(group, key=evidence.__getitem__)]
+
+
+def candidate(predictions: TokenPredictions, name: str, tokens: list[int]) -> Candidate | None:
+    """None where the tokens cannot be such a value."""
+    layout, whole = predictions.layout, whole_value(predictions, name, sorted(tokens))
+    spans, texts = list[Span](), []
+    for _, run in groupby(whole, layout.lines.__getitem__):
+        first, *_, last = [layout.tokens[token] for token in run] * 2
+        line, is_last = predictions.pages[first.page - 1].lines[first.line], last is layout.tokens[whole[-1]]
+        start, end = without_marks(name, line.text, first.start, last.end, not spans, is_last)
+        is_scrap = name in PROSE and len(line.text) == 1 and len(whole) > 1 and line.text != "&"
+        if start < end and not is_scrap:
+            spans.append(Span(first.page, first.line, start, end))
+            texts.append(line.text[start:end])
+    text = " ".join(texts)
+    if not _is_of_its_kind(name, text):
+        return None
+    # Tokens that are cut from one word share its confidence, which counts once.
+    words = [token for at, token in enumerate(whole) if not (at and layout.are_joined(whole[at - 1], token))]
+    legibility = math.prod(layout.confidences[words].tolist())
+    probability = predictions.of_class(name)[[token for token in whole if token in tokens]].mean()
+    pick = predictions.picks[name][whole].sum() if name in predictions.picks else 0
+    return Candidate(name, whole, text, spans, float(probability), float(pick), legibility)
+
+
+def _is_of_its_kind(name: str, text: str) -> bool:
+    kind, digits = SCHEMA[name].kind if name in SCHEMA else "text", sum(map(str.isdigit, text))
+    if kind == "name":
+        return sum(char.isalnum() or char == UNKNOWN for char in text) >= 2
+    if name == "payment_method":
+        return bool(re.search(rf"[^\W\d]{{2}}|{UNKNOWN}", text))
+    least_digits = 4 if kind == "phone" else name in NUMERIC
+    return bool(text) and digits >= least_digits and (kind not in IDENTIFIERS or bool(IDENTIFIERS[kind](text)))
