@@ -14,7 +14,7 @@ Labels = Annotated[str | None, typer.Option(help="Your documents' right values, 
 def finetune(
     labels: Labels = None, model: o.Model = "pointer", preset: o.Preset = "compact", data: o.Data = None,
     init: o.Init = None, option: o.Options = None, steps: o.Steps = None, save_every: o.SaveEvery = None,
-    seed: int = 0, workers: o.Workers = None, loaders: o.Loaders = None, out: o.Out = None,
+    seed: int = 0, workers: o.Workers = None, loaders: o.Loaders = None, gpus: o.Gpus = None, out: o.Out = None,
 ) -> None:  # fmt: skip
     """Adapt a trained model to your documents or to a public set. The same command again resumes it."""
     sets = pairs(data, "--data sroie=sroie/train") | ({"labels": labels} if labels else {})
@@ -25,7 +25,7 @@ def finetune(
     from seetell.models.training.recipe import Request
 
     request = Request(preset, sets, init, pairs(option, "--option see_supervision=no"), seed)
-    run_training("finetune", model, request, out, steps, save_every, workers, loaders)
+    run_training("finetune", model, request, out, steps, save_every, workers, loaders, gpus)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """Finding a model's folder, and running its ONNX files."""
 
-import hashlib
 import os
 import re
 from pathlib import Path
@@ -53,7 +52,6 @@ class Network:
         offered = onnxruntime.get_available_providers()
         providers = [name for name in ("CUDAExecutionProvider", "CPUExecutionProvider") if name in offered]
         self._session = onnxruntime.InferenceSession(data, options, providers)
-        self.digest = hashlib.sha256(data).hexdigest()[:6]
 
     def __call__(self, **inputs: np.ndarray) -> list[Any]:
         return self._session.run(None, inputs)

@@ -76,7 +76,7 @@ def checked_pairs(table: Table, reply: Reply) -> tuple[list[Pair], dict[str, int
         return [], {"refused": 1}
     cut = reply.end == "cut_off"
     try:
-        proposals = from_json(reply.text, allow_partial=cut)["pairs"]
+        proposals = from_json(reply.json_text, allow_partial=cut)["pairs"]
     except (ValueError, LookupError, TypeError):
         proposals = None
     if not isinstance(proposals, list):

@@ -13,7 +13,7 @@ from seetell.core.llm import Llm, LlmError, Reply
 from seetell.datasets.tables import Stored, Table
 from seetell.datasets.tables.table import Read
 from seetell.datasets.tvg import Example, template_pairs
-from seetell.datasets.tvg.prompt import SCHEMA, Prompt, checked_pairs, prompt_for
+from seetell.datasets.tvg.prompt import SCHEMA, checked_pairs, prompt_for
 from seetell.datasets.tvg.store import write_example
 from seetell.jobs.qa.gate import Gate
 from seetell.jobs.qa.ledger import Account, Ledger, Tariff
@@ -76,7 +76,7 @@ def do_table(stored: Stored, orders: Orders, gate: Gate) -> str:
         if not table.lines():
             example = Example(name, table, [])
         elif llm:
-            reply = account.reply or _ask(llm, name, prompt_for(table, orders.language), account, orders, gate)
+            reply = account.reply or _ask(llm, name, table, account, orders, gate)
             example = Example(name, table, *checked_pairs(table, reply))
         else:
             rng = random.Random(f"tvg/pairs/{orders.seed}/{name}")
@@ -90,8 +90,9 @@ def do_table(stored: Stored, orders: Orders, gate: Gate) -> str:
     return "written"
 
 
-def _ask(llm: Llm, name: str, prompt: Prompt, before: Account, orders: Orders, gate: Gate) -> Reply:
+def _ask(llm: Llm, name: str, table: Table, before: Account, orders: Orders, gate: Gate) -> Reply:
     """The ledger has the request before the server does, so however a worker dies, no table is paid for twice."""
+    prompt = prompt_for(table, orders.language)
     ledger, most, waits = Ledger(orders.folder), before.cost + orders.tariff.most(prompt), list(WAITS)
     replies = gate.replies()
 
@@ -126,6 +127,10 @@ def _ask(llm: Llm, name: str, prompt: Prompt, before: Account, orders: Orders, g
         cost = before.cost + orders.tariff.paid(prompt, reply)
         if cost > most:
             gate.stop("The server charged for more tokens than a request allows, so the cap cannot be kept.")
+        if reply.end == "cut_off" and not checked_pairs(table, reply)[0]:
+            book(Account(cost))  # paid for, but the table is still to do
+            gate.note("The last ran out of tokens before its first pair, as reasoning models do. Raise --max-tokens.")
+            raise Undone("cut_off")
         book(Account(cost, True, reply))
         gate.note(None)
         return reply

@@ -2,17 +2,25 @@
 
 import hashlib
 import os
-from collections.abc import Callable
+import shutil
+import tempfile
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import ray
+from filelock import FileLock
 
 from seetell.core import storage
+from seetell.core.concurrency import ahead
 from seetell.jobs import cluster
 from seetell.models.training import checkpoint, curves
 from seetell.models.training.recipe import Request
+
+DOWNLOADS = 16  # at once
 
 
 @dataclass(frozen=True)
@@ -58,19 +66,44 @@ def digest(place: str, destination: str) -> str:
     return summary.hexdigest()[:12]
 
 
-def downloaded(request: Request, scratch: Path) -> Request:
-    """The request with a local copy in place of each s3:// address, because recipes read files."""
+@contextmanager
+def download_cache() -> Iterator[Path]:
+    """The path at which each node keeps this run's copy of its S3 inputs, until the run ends."""
+    cache = Path(tempfile.gettempdir(), f"seetell-inputs-{uuid.uuid4().hex}")
+    try:
+        yield cache
+    finally:
+        nodes = [node["NodeID"] for node in ray.nodes() if node["Alive"]]
+        ray.get([cluster.on_node(shutil.rmtree, node, soft=True).remote(cache, True) for node in nodes])
+
+
+def downloaded(request: Request, cache: Path) -> Request:
+    """The request with a local copy in place of each s3:// address, because recipes read files.
+
+    A node's workers and loaders share the copy: the first one makes it, and the others wait.
+    """
 
     def local(name: str, place: str) -> str:
         if not storage.is_s3(place):
             return place
-        copy = scratch / name / Path(place).name
-        for file in storage.listing([place]):
-            path = Path(os.path.normpath(f"{copy}/{file.location[len(place) :]}"))
-            if file.size and path.is_relative_to(copy) and path.name != checkpoint.FILE:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(storage.read(file.location))
+        cache.mkdir(0o700, exist_ok=True)
+        copy, done = cache / name / Path(place).name, cache / f"{name}.done"
+        with FileLock(cache / f"{name}.lock"):
+            if not done.exists():
+                _download(place, copy)
+                done.touch()
         return str(copy)
 
-    data = {name: local(f"data/{name}", place) for name, place in request.data.items()}
+    data = {name: local(f"data-{name}", place) for name, place in request.data.items()}
     return replace(request, data=data, init=request.init and local("init", request.init))
+
+
+def _download(place: str, copy: Path) -> None:
+    def fetch(file: storage.Document) -> None:
+        path = Path(os.path.normpath(f"{copy}/{file.location[len(place) :]}"))
+        if file.size and path.is_relative_to(copy) and path.name != checkpoint.FILE:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(storage.read(file.location))
+
+    for _ in ahead(fetch, storage.listing([place]), DOWNLOADS):
+        pass

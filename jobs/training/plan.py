@@ -1,6 +1,5 @@
 """From a model's name and the user's options to recipes that are ready to run."""
 
-import sys
 from dataclasses import dataclass, replace
 
 from seetell.core.errors import UsageError
@@ -35,7 +34,7 @@ def stages(job: str, model: str, request: Request, steps: int | None, save_every
     _check("data format", list(request.data), [name for r in recipes.values() for name in r.formats], model)
     _check("option", list(request.options), [name for r in recipes.values() for name in r.option_names], model)
     for recipe in recipes.values():
-        _check("preset", [request.preset], list(recipe.presets or sys.modules[recipe.__module__].PRESETS), model)
+        _check("preset", [request.preset], list(recipe.presets), model)
     if job == "finetune" and not request.init:
         if not kind.finetunes_shipped:
             raise UsageError(f"Name the {model} to start from with --init: a folder from pretrain.py, or a hub id.")

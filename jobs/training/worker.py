@@ -27,6 +27,8 @@ from seetell.models.runtime import cores
 from seetell.models.training.loop import Figures, train
 from seetell.models.training.recipe import Recipe
 
+PLANNED_BLOCK, LOADER_BLOCK = 4096, 8  # batches in a block as it is planned, and in one task of a loader
+
 
 class _Ungrouped(Backend):
     share_cuda_visible_devices = True
@@ -45,26 +47,27 @@ def work(config: dict[str, Any]) -> dict[str, Figures] | UsageError:
     logging.getLogger("seetell").setLevel(logging.INFO)
     torch.set_num_threads(cores())
     _join_group()
+    settings = {name: config[name] for name in ("destination", "loaders", "cache")}
     try:
-        return {stage.name: _run(stage, config["destination"], config["loaders"]) for stage in config["stages"]}
+        return {stage.name: _run(stage, **settings) for stage in config["stages"]}
     except UsageError as error:
         return error
 
 
-def _run(stage: Stage, destination: Destination, loaders: int) -> Figures:
+def _run(stage: Stage, destination: Destination, loaders: int, cache: Path) -> Figures:
     def saved(figures: Figures) -> None:
         if ray.train.get_context().get_world_rank() == 0:
             destination.publish(stage.name, Path(scratch))
         ray.train.report(figures)
 
-    with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryDirectory() as inputs:
+    with tempfile.TemporaryDirectory() as scratch:
         destination.fetch(stage.name, Path(scratch))
-        feed = functools.partial(_feed, stage, loaders) if loaders else None
-        return train(_recipe(stage, inputs), Path(scratch), str(get_device()), saved, feed)
+        feed = functools.partial(drawn_ahead, stage, cache, loaders) if loaders else None
+        return train(_recipe(stage, cache), Path(scratch), str(get_device()), saved, feed)
 
 
-def _recipe(stage: Stage, inputs: str) -> Recipe:
-    return replace(stage, request=downloaded(stage.request, Path(inputs))).build()
+def _recipe(stage: Stage, cache: Path) -> Recipe:
+    return replace(stage, request=downloaded(stage.request, cache)).build()
 
 
 def _join_group() -> None:
@@ -83,9 +86,8 @@ def _join_group() -> None:
 
 
 class _Loader:
-    def __init__(self, stage: Stage, steps: range, indices: range) -> None:
-        self.inputs = tempfile.TemporaryDirectory()
-        self.recipe, self.steps, self.indices = _recipe(stage, self.inputs.name), steps, indices
+    def __init__(self, stage: Stage, cache: Path, steps: range, indices: range) -> None:
+        self.recipe, self.steps, self.indices = _recipe(stage, cache), steps, indices
 
     def __call__(self, block: dict[str, np.ndarray]) -> Iterator[dict[str, list[bytes]]]:
         for number in block["id"].tolist():
@@ -94,14 +96,16 @@ class _Loader:
             yield {"batch": [pickle.dumps(self.recipe.draw(self.steps[step], self.indices[index]))]}
 
 
-def _feed(stage: Stage, loaders: int, steps: range, indices: range) -> Iterator[dict[str, Any]]:
+def drawn_ahead(stage: Stage, cache: Path, loaders: int, steps: range, indices: range) -> Iterator[dict[str, Any]]:
     """This worker's batches, drawn ahead by Ray Data so that a GPU does not wait for pages to be rendered."""
     context = ray.data.DataContext.get_current()
     context.execution_options.preserve_order, context.enable_progress_bars = True, False
     count = len(steps) * len(indices)
-    drawn = ray.data.range(count, override_num_blocks=min(-(-count // 8), 100_000)).map_batches(
+    # Ray plans every block of a source before it starts, so the small blocks are cut from a few as the run goes.
+    numbers = ray.data.range(count, override_num_blocks=-(-count // PLANNED_BLOCK))
+    drawn = numbers.repartition(target_num_rows_per_block=LOADER_BLOCK).map_batches(
         _Loader,
-        fn_constructor_args=(stage, steps, indices),
+        fn_constructor_args=(stage, cache, steps, indices),
         batch_size=None,
         compute=ray.data.ActorPoolStrategy(size=loaders),
         num_cpus=0.5,  # leaves room for the tasks that count out the numbers

@@ -10,6 +10,15 @@ from urllib.parse import urlsplit
 from seetell.core.errors import UsageError
 
 TIMEOUT = 300.0  # seconds for one reply
+OPENAI_DOMAINS = (
+    ".openai.com",
+    ".azure.com",
+    ".azure.us",
+    ".azure.cn",
+    ".azure-api.net",
+    ".api.cognitive.microsoft.com",
+)
+FENCED = re.compile(r"^```\w*[ \t]*\r?\n(.*?)(?:```|\Z)(?=\s*$)", re.DOTALL | re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -18,6 +27,12 @@ class Reply:
     end: Literal["done", "cut_off", "refused"]
     input_tokens: int | None  # None when the server does not say
     output_tokens: int | None
+
+    @property
+    def json_text(self) -> str:
+        """The text without the Markdown fence that a server which ignores the schema often puts round its JSON."""
+        fenced = FENCED.search(self.text)
+        return fenced[1] if fenced else self.text
 
 
 class LlmError(Exception):
@@ -54,6 +69,12 @@ class Llm:
             raise UsageError("The language model's server must be an http:// or https:// address.")
         return cls(model, url)
 
+    @property
+    def limit_name(self) -> str:
+        """OpenAI's later models refuse the older name, and some other servers ignore the newer one."""
+        is_openai = f".{urlsplit(self.url).hostname}".endswith(OPENAI_DOMAINS)
+        return "max_completion_tokens" if is_openai else "max_tokens"
+
     def complete(self, instructions: str, data: str, schema: dict[str, Any], max_tokens: int) -> Reply:
         """One request, never repeated. A server that ignores `schema` can give any text.
 
@@ -61,15 +82,13 @@ class Llm:
         """
         import openai
 
-        # OpenAI's later models refuse the older name, and some other servers ignore the newer one.
-        limit = "max_completion_tokens" if urlsplit(self.url).hostname == "api.openai.com" else "max_tokens"
         shape = {"name": "reply", "strict": True, "schema": schema}
         try:
             response = _client(self.url).chat.completions.with_raw_response.create(
                 model=self.model,
                 messages=[{"role": "system", "content": instructions}, {"role": "user", "content": data}],
                 response_format={"type": "json_schema", "json_schema": shape},
-                **{limit: max_tokens},
+                **{self.limit_name: max_tokens},
             )
         except openai.APIStatusError as error:
             raise _failure(error) from error

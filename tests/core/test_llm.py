@@ -36,6 +36,20 @@ def test_a_request_keeps_data_apart_and_carries_its_schema_and_limit(server):
     assert (request["model"], request["max_tokens"]) == ("tiny", 77)
 
 
+@pytest.mark.parametrize(
+    ("host", "name"),
+    [
+        ("api.openai.com", "max_completion_tokens"),
+        ("eu.api.openai.com", "max_completion_tokens"),
+        ("ours.openai.azure.com", "max_completion_tokens"),
+        ("ours.cognitiveservices.azure.com", "max_completion_tokens"),
+        ("notopenai.com", "max_tokens"),
+    ],
+)
+def test_every_host_of_openais_models_gets_the_newer_name_of_the_limit(host, name):
+    assert Llm("tiny", f"https://{host}/v1").limit_name == name
+
+
 def test_a_reply_says_how_it_ended(server):
     assert ask(server, completion('{"a', "length", usage=None)) == Reply('{"a', "cut_off", None, None)
     assert ask(server, completion(None, refusal="No.")).end == "refused"

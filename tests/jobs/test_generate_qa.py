@@ -71,11 +71,28 @@ def test_templates_need_no_model_and_an_unreadable_table_loses_nothing_else(orde
 
 
 def test_429s_are_waited_out_for_free_and_refusals_and_cut_off_replies_are_counted(orders, server):
-    server.script = [completion(None, refusal="No."), completion('{"pairs": [{"ki', "length"), AT_ONCE, AT_ONCE]
+    cut = '{"pairs": [{"kind": "summary", "question": "About?", "answer": "Sums."}, {"ki'
+    server.script = [completion(None, refusal="No."), completion(cut, "length"), AT_ONCE, AT_ONCE]
     assert run(orders, TABLES[:3])[0] == ["written"] * 3
     found = report.contents(orders.folder)
     assert found["dropped"] == {"refused": 1, "cut_off": 1, "wrong_value": 1}
     assert (found["kept"]["extraction"], found["spent"], len(server.requests)) == (1, 0.15, 5)
+
+
+def test_replies_spent_on_reasoning_stop_the_run_and_leave_their_tables_to_do(orders, server):
+    server.answer = lambda _: completion("", "length")
+    outcomes, gate = run(orders, TABLES)
+    assert outcomes == ["cut_off"] * 5 + ["not_asked"] * 3 and "--max-tokens" in gate.stopped()
+    server.answer = one_right_one_wrong
+    assert run(orders, TABLES)[0] == ["written"] * 8 and report.spent(orders.folder) == 13 * 0.05
+
+
+@pytest.mark.parametrize("form", ["```json\n{}\n```", "Here they are:\n\n```\n{}\n```\nAnything else?", "{}"])
+def test_a_reply_in_a_markdown_fence_is_kept(orders, server, form):
+    pairs = {"pairs": [{"kind": "summary", "question": "About?", "answer": "Code in ``` fences."}]}
+    server.script = [completion(form.format(json.dumps(pairs, indent=1)))]
+    run(orders, TABLES[:1])
+    assert [pair.answer for pair in read_tvg(orders.folder)[0].pairs] == ["Code in ``` fences."]
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,8 @@ import json
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -72,6 +74,38 @@ def test_edited_labels_and_added_files_count_as_other_data(tmp_path):
     first, edited = digests("labels.csv", b"1.00"), digests("labels.csv", b"2.00")
     assert edited[0] != first[0] and digests("out/run.json", b"{}") == edited
     assert digests("new.png", b"x")[1] != edited[1]
+
+
+def test_a_nodes_loaders_share_one_download(s3, bucket, tmp_path):
+    for name in "a.txt", "deep/b.txt":
+        storage.write(f"s3://{bucket}/set/{name}", b"text")
+    fetched, request = [], Request(data={"novels": f"s3://{bucket}/set"})
+    s3.faults.append(lambda method, path: fetched.extend([path] * path.endswith(".txt")))
+    with ThreadPoolExecutor(4) as pool:
+        (copy,) = set(pool.map(lambda _: files.downloaded(request, tmp_path / "cache").data["novels"], range(4)))
+    assert len(fetched) == 2 and Path(copy, "deep/b.txt").read_bytes() == b"text"
+
+
+FIRST_BATCHES = """
+import itertools, pathlib, ray
+from seetell.jobs.training.plan import Stage
+from seetell.jobs.training.worker import drawn_ahead
+from seetell.models.training.recipe import Request, Schedule
+
+class Numbers:
+    schedule = Schedule(1, 1.0)
+    def __init__(self, request): pass
+    def draw(self, step, index): return step, index
+
+ray.init()
+batches = drawn_ahead(Stage("numbers", Numbers, Request()), pathlib.Path(), 2, range(5, 200_000), range(7))
+assert list(itertools.islice(batches, 70)) == list(itertools.product(range(5, 15), range(7)))
+"""
+
+
+def test_loaders_start_a_run_of_the_papers_length_without_planning_it_all_and_keep_its_order(cluster):
+    done = subprocess.run([sys.executable, "-c", FIRST_BATCHES], env=cluster.env, capture_output=True, timeout=200)
+    assert done.returncode == 0, done.stderr.decode()
 
 
 def kill_a_worker_at_the_second_save(s3):

@@ -1,4 +1,5 @@
 import dataclasses
+import math
 
 import pytest
 import torch
@@ -78,6 +79,31 @@ def test_batches_drawn_elsewhere_give_the_same_run(tmp_path):
         return [Line(Request()).draw(step, index) for step in steps for index in indices]
 
     assert train(Line(Request()), tmp_path / "a", feed=feed)["loss"] == train(Line(Request()), tmp_path / "b")["loss"]
+
+
+def test_a_step_that_is_not_finite_is_reported_and_changes_no_weight(tmp_path, caplog):
+    class Overflowing(Line):
+        def batch(self, rng):
+            return {"x": super().batch(rng)["x"] * (math.inf if self.step == 2 else 1)}
+
+    assert math.isfinite(train(Overflowing(Request()), tmp_path)["loss"])
+    assert [record.message for record in caplog.records if record.levelname == "WARNING"] == [
+        "Step 3 was skipped, because its gradient is not finite."
+    ]
+
+
+@pytest.mark.parametrize("asked", [False, True])
+def test_bfloat16_is_used_on_a_cpu_only_when_it_is_asked_for_and_native(tmp_path, asked):
+    class Watched(Line):
+        schedule = Schedule(steps=1, rate=0.02, cpu_bfloat16=asked)
+
+        def loss(self, network, batch):
+            used.add(network(batch["x"]).dtype)
+            return super().loss(network, batch)
+
+    used = set()
+    train(Watched(Request()), tmp_path)
+    assert used == {torch.bfloat16 if asked and torch.cpu._is_avx512_bf16_supported() else torch.float32}
 
 
 def test_the_rate_climbs_holds_and_falls():

@@ -68,6 +68,6 @@ def _ask(llm: Llm, material: str) -> _Reply:
         cause = {"cut_off": "'s reply was cut off", "refused": " refused to answer", "done": "'s reply is empty"}
         raise DocumentError("llm_failed", f"The language model{cause[reply.end]}.")
     try:
-        return _Reply.model_validate_json(reply.text.strip().removeprefix("```json").strip("`"))
+        return _Reply.model_validate_json(reply.json_text.strip().removeprefix("```json").strip("`"))
     except ValidationError:  # the server ignored the schema
         return _Reply(answer=reply.text.strip())
