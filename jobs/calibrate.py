@@ -40,7 +40,7 @@ class Seen(NamedTuple):
 def calibrate_model(
     model: Annotated[Path, typer.Argument(exists=True, file_okay=False, help="A pointer's folder.")],
     business: Annotated[
-        Path | None, typer.Option(exists=True, help="Documents with all booked values labelled.")
+        Path | None, typer.Option(exists=True, help="With every booked value labelled.")
     ] = None,
     sroie: Folder = None,
     wildreceipt: Folder = None,

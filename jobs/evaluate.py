@@ -22,7 +22,7 @@ Format = Literal["sroie", "cord", "wildreceipt", "labels", "business", "docvqa",
 @with_settings
 def evaluate(
     settings: Settings,
-    format: Annotated[Format, typer.Argument(help="`labels` and `business` take a folder with labels.jsonl.")],
+    format: Annotated[Format, typer.Argument(help="`labels` and `business` take a labelled folder.")],
     path: Annotated[Path | None, typer.Argument(exists=True, resolve_path=True, help="One split of the set.")] = None,
     reading: Annotated[bool, typer.Option("--reading", help="Score the reader on the transcripts.")] = False,
     every: Annotated[int, typer.Option(min=1, metavar="N", help="Take every Nth document.")] = 1,

@@ -8,6 +8,8 @@ from seetell.datasets.augmentation.clutter import words_over
 from seetell.datasets.labels import UNSURE, Label, LabelledDocument
 
 CHANGED = 0.3  # the share of documents
+FATES = ("lost", "lost", "misread", "misread", "spaced")
+FATES_OF_ONLY_NAME = ("spaced",) * 4 + ("lost",) + ("kept",) * 10
 LOGO_SLIPS = "ADEILNORSTU" * 2 + "aeiox01%&'^*" + UNKNOWN
 
 
@@ -22,12 +24,14 @@ def with_other_letterhead(rng: random.Random, document: LabelledDocument) -> Lab
     is_alone = all(span.end - span.start == len(old[span.line].text) for span in first.spans)
     if not is_alone or any(span.page != page.number for span in first.spans):
         return document
-    fate = rng.choice(["lost", "lost", "misread", "misread", "spaced"] if len(names) > 1 else ["spaced", "lost", ""])
-    if fate == "spaced" and len(document.text(first)) <= 12:
+    fate = rng.choice(
+        ["lost", "lost", "misread", "misread", "spaced"] if len(names) > 1 else ["spaced", "lost", "", ""]
+    )
+    if fate == "spaced":
         new = {index: _retyped(line, " ".join(line.text.upper().replace(" ", "")), 1.0) for index, line in old.items()}
     elif fate == "misread":
         new = {index: _retyped(line, _garbled(rng, line.text), rng.random() ** 2) for index, line in old.items()}
-    elif fate == "lost" and (len(names) > 1 or rng.random() < 0.2):
+    elif fate == "lost":
         new = {index: _retyped(line, rng.choice(LOGO_SLIPS), rng.random() / 2) for index, line in old.items()}
     else:
         return document
@@ -36,7 +40,7 @@ def with_other_letterhead(rng: random.Random, document: LabelledDocument) -> Lab
         label for label in document.labels if not any(s.page == page.number and s.line in new for s in label.spans)
     ]
     if fate != "lost":
-        labels.append(Label("vendor_name" if fate == "spaced" else UNSURE, spans))
+        labels.append(Label("vendor_name" if fate == "spaced" and len(names) == 1 else UNSURE, spans))
     lines = tuple(new.get(index, line) for index, line in enumerate(page.lines))
     pages = [replace(page, lines=lines) if each is page else each for each in document.pages]
     return replace(document, pages=pages, labels=labels)

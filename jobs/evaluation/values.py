@@ -26,7 +26,7 @@ def folder_cases(folder: Path, custom: set[str]) -> list[Case]:
     if unknown := sorted({name for record in records for name in record.fields} - {*FIELDS, *custom}):
         raise UsageError(f"The label {unknown[0]!r} names no field. Rename it, or add --field {unknown[0]}=QUESTION.")
     for record in records:
-        for name, label in ((name, label) for name in record.fields for label in record.spellings(name)):
+        for name, label in [(field, text) for field in record.fields for text in record.spellings(field)]:
             # One in another form would count as the model's miss.
             if name in FORMS and not re.fullmatch(FORMS[name][0], label.strip()):
                 raise UsageError(f"The {name} of {record.file.name} is {label!r}. Write it like {FORMS[name][1]}.")

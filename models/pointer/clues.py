@@ -16,6 +16,7 @@ from seetell.core.values.dates import read_date
 from seetell.core.values.vocabulary import is_currency, is_legal_form, is_month
 from seetell.core.values.words import fold
 from seetell.models.pointer.tokens import CJK, TokenLayout
+from seetell.models.word_vectors import word_pieces
 
 SHAPES = {
     "is_web_address": re.compile(r"(?i)www\.|https?:|\w@\w|\w\.(?:com|net|org|co|de|fr|nl|eu|in)\b"),
@@ -28,13 +29,13 @@ SHAPES = {
     "is_bic": re.compile(r"^[A-Z]{6}[A-Z\d]{2}(?:[A-Z\d]{3})?\W?$"),
     "is_year": re.compile(r"^(?:19[6-9]|20[0-3])\d\W?$"),
 }
-WORD_CLUES = (*SHAPES, "is_legal_form", "is_month", "is_currency", "digits", "letters")
+WORD_CLUES = (*SHAPES, "is_legal_form", "is_month", "is_currency", "digits", "letters", "word_pieces", "is_one_piece")
 NAME_CLUES = (
     "in_domain", "line_in_domain", "lines_with_word", "line_repeats", "line_has_legal_form", "beside_legal_form",
 )  # fmt: skip
 DATE_CLUES = ("in_date", "date_is_first", "date_is_last", "date_repeats", "date_ends_term", "date_starts_term")
 TAX_CLUES = ("is_tax_of_amount", "is_taxed_amount", "is_amount_with_tax", "is_half_of_amount", "negative_share")
-CLUES = (*WORD_CLUES, *NAME_CLUES, *DATE_CLUES, *TAX_CLUES, "reading_doubt", "line_reading_doubt")
+CLUES = (*WORD_CLUES, *NAME_CLUES, *DATE_CLUES, *TAX_CLUES, "reading_doubt", "line_reading_doubt", "is_spaced")
 
 DOMAIN = re.compile(r"(?:www\.?|@|://)([a-z\d-]{2,}(?:\.[a-z\d-]{4,})?)|\b([a-z\d-]{3,})\.(?:com|net|org|co)\b")
 DATE_START = re.compile(r"\d[-./]\w+[-./]\d|\d[年년]|^\d\d?[A-Za-z]{3}\d\d")
@@ -54,6 +55,7 @@ def token_clues(layout: TokenLayout, cents: np.ndarray) -> np.ndarray:
         *_tax_clues(texts, cents, of_word),
         doubt,
         _line_mean(doubt, layout.lines),
+        [token.end - token.start > len(token.text) for token in layout.tokens],
     ]
     return np.hstack([words, np.array(columns, np.float32).T])
 
@@ -62,7 +64,9 @@ def token_clues(layout: TokenLayout, cents: np.ndarray) -> np.ndarray:
 def _word_clues(text: str) -> tuple[float, ...]:
     digits, letters = sum(map(str.isdigit, text)), sum(map(str.isalpha, text))
     shapes = (bool(shape.search(text)) for shape in SHAPES.values())
-    return *shapes, is_legal_form(text), is_month(text), is_currency(text), min(digits, 20) / 10, min(letters, 20) / 10
+    known = is_legal_form(text), is_month(text), is_currency(text)
+    pieces = len(word_pieces(text))  # a common word has few for its length, and a name or a misreading has many
+    return *shapes, *known, min(digits, 20) / 10, min(letters, 20) / 10, 2 * pieces / max(2, letters), pieces == 1
 
 
 @lru_cache(200_000)
@@ -98,8 +102,8 @@ def _date_clues(texts: list[str], lines: np.ndarray, is_month: np.ndarray) -> np
     for index, text in enumerate(texts):
         if len(found) < MAX_DATES and (is_month[index] or DATE_START.search(text)):
             reach = 2 if is_month[index] or text[-1] in "年년" else 0
-            near = [i for i in range(max(0, index - reach), index + reach + 1)[: len(texts)] if i < len(texts)]
-            near = [i for i in near if lines[i] == lines[index] and (i == index or texts[i][0].isdigit())]
+            around = range(max(0, index - reach), min(len(texts), index + reach + 1))
+            near = [i for i in around if lines[i] == lines[index] and (i == index or texts[i][0].isdigit())]
             if readings := _readings(" ".join(texts[i] for i in near)):
                 found.append((near, readings))
     # The document is read in the order that fits more of its dates.

@@ -32,10 +32,12 @@ SEAMS = re.compile(
     """.replace("CJK", CJK),
     re.VERBOSE,
 )
+# A word in spaced letters, some of which a reader has run together, is one token.
+SPACED = re.compile(r"(?<!\S)[^\W\d](?: [^\W\d]){2}(?: [^\W\d]{2,3}(?= [^\W\d](?!\S))| [^\W\d](?!\S))+")
 
 
 class Token(NamedTuple):
-    """`pages[page - 1].lines[line].text[start:end]`"""
+    """`pages[page - 1].lines[line].text[start:end]`, less any spaces."""
 
     text: str
     page: int
@@ -98,7 +100,14 @@ def lay_out(pages: Sequence[PageText]) -> TokenLayout:
             row_id = rows[-1] + 1 if rows else 0
             for line in row:
                 index, offset, line_id = level[id(line)][0], 0, lines[-1] + 1 if lines else 0
+                spaced = [match.span() for match in SPACED.finditer(line.text)] if len(line.words) > 3 else []
                 for word, (left, top, right, bottom) in zip(line.words, flat[index], strict=True):
+                    if any(start < offset < end for start, end in spaced):
+                        tokens[-1] = tokens[-1]._replace(text=tokens[-1].text + word.text, end=offset + len(word.text))
+                        found[-1] = (*found[-1][:2], right, *found[-1][3:])
+                        confidences[-1] *= word.confidence
+                        offset += len(word.text) + 1
+                        continue
                     cuts, pitch = _cuts(word.text), (right - left) / len(word.text)
                     for start, end in pairwise(cuts):
                         tokens.append(Token(word.text[start:end], page.number, index, offset + start, offset + end))

@@ -4,13 +4,14 @@ import random
 from collections import Counter
 from collections.abc import Callable, Mapping
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
+from seetell.datasets.augmentation.layouts import Borrower, with_lines_left_out
 from seetell.datasets.augmentation.letterheads import with_other_letterhead
 from seetell.datasets.augmentation.misread import misread, thinned
 from seetell.datasets.augmentation.remix import Remixer
@@ -39,7 +40,7 @@ class Preset(NamedTuple):
     documents: int  # in a batch
     together: int  # how many of them, of about one length, go through the network at once
     schedule: Schedule
-    depth: int = 6
+    depth: int = 8
     width: int = 128  # weights that are given by `--init` keep their own
 
 
@@ -117,10 +118,14 @@ class PointerRecipe(Recipe):
     def draws(self) -> dict[str, Callable[[random.Random], LabelledDocument]]:
         """For each set, what draws one of its documents, changed so that it cannot be learned by heart."""
         return {
-            name: Remixer(documents) if name in ("cord-r", "labelled") else _Redrawn(documents)
+            name: Remixer(documents) if name in ("cord-r", "labelled") else partial(_redrawn, documents)
             for name, (documents, _) in self.real.items()
             if documents
         }
+
+    @cached_property
+    def _borrower(self) -> Borrower:
+        return Borrower(self.real["written"][0] if "written" in self.real else [])
 
     def document(self, rng: random.Random) -> LabelledDocument:
         draw = rng.random()
@@ -128,11 +133,14 @@ class PointerRecipe(Recipe):
             draw -= self.shares[name]
             if draw < 0:
                 document = self.draws[name](rng)
-                is_exact = name == "written" and all(word.confidence == 1 for word in document.pages[0].lines[0].words)
-                return (
-                    _misread(rng, document) if is_exact else misread(rng, document, rng.choice([0, 0.05, 0.12]), True)
-                )
-        return _generated(rng)
+                break
+        else:
+            name, document = "generated", _generated(rng)
+        if name in ("business", "written", "generated"):
+            document = self._borrower(rng, document)
+        if any(line.confidence < 1 for line in document.pages[0].lines[2:]) or name == "cord-r":  # it has been read
+            return misread(rng, document, rng.choice([0, 0.05, 0.12]), photo=rng.random() < 0.7)
+        return _misread(rng, document)
 
     def batch(self, rng: random.Random) -> dict[str, Any]:
         examples: Examples = []
@@ -152,7 +160,7 @@ class PointerRecipe(Recipe):
     def _held_out(self) -> dict[str, Examples]:
         rng = random.Random("validation")
         sets = {name: rng.sample(held_out, min(100, len(held_out))) for name, (_, held_out) in self.real.items()}
-        sets["generated"] = [_generated(rng) for _ in range(min(50, 5 * self.schedule.steps))]
+        sets["generated"] = [_misread(rng, _generated(rng)) for _ in range(min(50, 5 * self.schedule.steps))]
         return {name: [e for d in each if (e := targets.example(rng, d, self.manifest))] for name, each in sets.items()}
 
     def validate(self, network: nn.Module) -> dict[str, float]:
@@ -187,19 +195,15 @@ def _run(network: nn.Module, group: dict[str, Tensor]) -> tuple[Outputs, dict[st
     return outputs, losses(outputs, group)
 
 
-class _Redrawn:
-    def __init__(self, documents: list[LabelledDocument]) -> None:
-        self._documents = documents
-
-    def __call__(self, rng: random.Random) -> LabelledDocument:
-        return with_other_letterhead(rng, redraw(rng, rng.choice(self._documents)))
+def _redrawn(documents: list[LabelledDocument], rng: random.Random) -> LabelledDocument:
+    return with_other_letterhead(rng, with_lines_left_out(rng, redraw(rng, rng.choice(documents))))
 
 
 def _generated(rng: random.Random) -> LabelledDocument:
     document = generate_document(rng).labelled()
     if document.type == "receipt" and len(document.pages) == 1 and _items_are_all(document) and rng.random() < 0.2:
         document = thinned(rng, document)
-    return _misread(rng, with_other_letterhead(rng, document))
+    return with_other_letterhead(rng, document)
 
 
 def _misread(rng: random.Random, document: LabelledDocument) -> LabelledDocument:

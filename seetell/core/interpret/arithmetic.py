@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 ZERO = Decimal(0)
+LARGE = 50_000  # forints and the like are rounded to whole units, even where they are printed with `.00`
 MAX_SUBSET = 10  # items: with more, some of them add up to any taxable amount
 
 
@@ -49,9 +50,12 @@ class Sums:
 
     @cached_property
     def unit(self) -> Decimal:
-        """The last printed digit: a cent, or 1 in a document with no decimals."""
+        """The last digit that counts: a cent, or 1 in a document with no decimals or only large, whole amounts."""
         printed = [getattr(self, name) for name in SUMMED] + self.item_amounts + [tax.amount for tax in self.taxes]
-        is_whole = all(amount.as_tuple().exponent == 0 for amount in printed if amount is not None)
+        amounts = [amount for amount in printed if amount is not None]
+        is_whole = all(each.as_tuple().exponent == 0 for each in amounts) or (
+            all(each % 1 == 0 for each in amounts) and _size(self.total) >= LARGE
+        )
         return Decimal(1 if is_whole else "0.01")
 
     @cached_property

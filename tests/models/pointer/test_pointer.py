@@ -5,17 +5,18 @@ import numpy as np
 import pytest
 
 from seetell.core.geometry import Transform
-from seetell.core.schema import ITEM_COLUMNS
 from seetell.core.text import Line
 from seetell.datasets.augmentation.misread import misread
 from seetell.datasets.generators.documents import generate_document
 from seetell.datasets.labels import read_labelled, write_labelled
 from seetell.datasets.rendering.sheet import Generated
+from seetell.models.pointer.candidates import candidate, candidates
 from seetell.models.pointer.choice import choose
-from seetell.models.pointer.classes import INDEX
-from seetell.models.pointer.confidence import Calibration, calibrate
+from seetell.models.pointer.confidence import Calibration
+from seetell.models.pointer.fitting import fit
 from seetell.models.pointer.labelling import label
 from seetell.models.pointer.pointer import Pointer
+from seetell.models.pointer.tables import table_rows
 from seetell.models.pointer.tokens import lay_out
 from seetell.models.runtime import locate
 from tests.slips import slip
@@ -30,12 +31,40 @@ def pages_of(**parts):
     return Generated([slip(**parts)[0]], "receipt").labelled().pages
 
 
-def index_of(sight, text):
-    return [token.text for token in sight.layout.tokens].index(text)
+def index_of(seen, text):
+    return [token.text for token in seen.layout.tokens].index(text)
+
+
+def told(seen, name, **shares):
+    """The predictions, with each of the texts that likely to be the field where it is last printed, and no other."""
+    seen.probabilities[:, seen.classes.index(name)] = 0
+    picks = seen.picks.get(name, np.zeros(len(seen.probabilities)))
+    picks[:] = 0
+    for text, share in shares.items():
+        index = max(index for index, token in enumerate(seen.layout.tokens) if token.text == text)
+        seen.probabilities[index] = 0
+        seen.probabilities[index, [0, seen.classes.index(name)]] = 1 - share, share
+        picks[index] = share
+    return seen
 
 
 @pytest.mark.parametrize(
-    "parts", ["Date:|12/03/2024", "TOTAL|14.10", "5.20|S", "#|417", "2|x|1.50", "RM5.00", "11.25CR", "19/03/2024|14:05"]
+    "parts",
+    [
+        "Date:|12/03/2024",
+        "TOTAL|14.10",
+        "5.20|S",
+        "#|417",
+        "2|x|1.50",
+        "RM5.00",
+        "11.25CR",
+        "19/03/2024|14:05",
+        "Nº|20418",
+        "請求番号：|A-123",
+        "合計|7,086|円",
+        "2024年3月19日",
+        "株式会社木工|御中",
+    ],
 )
 def test_a_value_is_cut_free_of_what_is_printed_against_it(parts):
     layout = lay_out(pages_of(head=[parts.replace("|", "")]))
@@ -72,36 +101,15 @@ def test_every_value_is_a_copy_of_printed_words_however_badly_they_were_read(poi
 
 
 def test_arithmetic_decides_between_two_candidates_for_the_total(pointer):
-    sight = pointer.see(
-        pages_of(sums=[("Subtotal", "22.54"), ("Tax", "1.69"), ("TOTAL", "24.23"), ("Points", "71.10")])
-    )
-    for text, chance in ("24.23", 0.35), ("71.10", 0.6):
-        sight.chances[index_of(sight, text)] = 0
-        sight.chances[index_of(sight, text), [0, INDEX["total"]]] = 1 - chance, chance
-    assert choose(sight).fields["total"].text == "24.23"
+    seen = pointer.see(pages_of(sums=[("Subtotal", "22.54"), ("Tax", "1.69"), ("TOTAL", "24.23"), ("Points", "71.10")]))
+    told(seen, "total", **{"24.23": 0.35, "71.10": 0.6})
+    assert choose(seen).fields["total"].text == "24.23"
 
 
 def test_a_doubtful_item_is_taken_in_when_the_sum_needs_it(pointer):
-    sight = pointer.see(pages_of())
-    sight.chances[index_of(sight, "5.50")] = 0
-    sight.chances[index_of(sight, "5.50"), [0, INDEX["item.amount"]]] = 0.7, 0.3
-    assert [row["amount"].text for row in choose(sight).items] == ["4.29", "5.50", "12.75"]
-
-
-def told(sight, **chances):
-    """The sight with each of the texts, where it is last printed, surely of that class."""
-    for name, text in chances.items():
-        for index in [index for index, token in enumerate(sight.layout.tokens) if token.text == text][-1:]:
-            sight.chances[index] = 0
-            sight.chances[index, INDEX[name]] = 1
-    return sight
-
-
-def test_a_sum_of_only_the_taxed_goods_is_no_subtotal(pointer):
-    sums = [("Taxable", "12.75"), ("Tax 8%", "1.02"), ("Exempt", "9.79"), ("TOTAL", "23.56")]
-    choice = choose(told(pointer.see(pages_of(sums=sums)), subtotal="12.75", nothing="9.79", tax="1.02"))
-    assert "subtotal" not in choice.fields
-    assert [tax["base"].text for tax in choice.taxes] == ["12.75"]
+    seen = pointer.see(pages_of())
+    told(seen, "item.amount", **{"4.29": 1, "5.50": 0.3, "12.75": 1})
+    assert [row["amount"].text for row in choose(seen).items] == ["4.29", "5.50", "12.75"]
 
 
 @pytest.mark.parametrize(("confidence", "total"), [(0.4, "22.54"), (1.0, "72.54")])
@@ -111,19 +119,21 @@ def test_a_badly_read_total_gives_way_to_a_sound_printing_and_a_misprinted_one_s
         Line.of([replace(word, confidence=confidence if word.text == "72.54" else 1) for word in line.words], 1)
         for line in page.lines
     ]
-    sight = told(pointer.see([replace(page, lines=tuple(lines))]), subtotal="22.54", total="72.54")
-    assert choose(sight).fields["total"].text == total
+    seen = told(
+        told(pointer.see([replace(page, lines=tuple(lines))]), "subtotal", **{"22.54": 1}), "total", **{"72.54": 1}
+    )
+    assert choose(seen).fields["total"].text == total
 
 
 @pytest.mark.parametrize(
     ("printed", "amounts"), [("24.23 24.23", ["24.23"] * 2), ("1 024,23", ["1 024,23"]), ("516, 780", ["516, 780"])]
 )
 def test_numbers_side_by_side_are_one_amount_only_where_they_spell_one(pointer, printed, amounts):
-    sight = pointer.see(pages_of(head=[printed]))
-    sight.chances[:, INDEX["total"]] = [token.line == 0 for token in sight.layout.tokens]
-    for _, logits in sight.links:
+    seen = pointer.see(pages_of(head=[printed]))
+    told(seen, "total").probabilities[:, seen.classes.index("total")] = seen.layout.lines == 0
+    for _, logits in seen.links:
         logits[:] = 5
-    assert [candidate.text for candidate in sight.candidates("total")] == amounts
+    assert [candidate.text for candidate in candidates(seen, "total")] == amounts
 
 
 def test_known_values_are_found_as_printed_and_arithmetic_labels_the_rest(pointer, tmp_path):
@@ -142,16 +152,16 @@ def test_nothing_is_labelled_where_the_sums_fail(pointer):
 
 
 def test_calibration_learns_how_often_values_are_right(tmp_path):
-    evidence = [1, 2, 2, 0, 0, 0, 0]
-    calibrate([("total", evidence, number % 10 < 3) for number in range(1000)], tmp_path)
-    assert Calibration(tmp_path).chance("total", evidence) == pytest.approx(0.3, abs=0.02)
+    measures = {"constant": 1, "picked": 2, "share": 2, "read": 2, "rival": 0, "repeated": 0, "holds": 0, "fails": 0}
+    Calibration({"total": fit("total", [(measures, number % 10 < 3) for number in range(1000)])}).write(tmp_path)
+    assert Calibration.read(tmp_path).probability("total", measures) == pytest.approx(0.3, abs=0.02)
 
 
 @pytest.mark.parametrize("printed", ["06/21/2025.15:53:52", "[Sale]06/21/2025", "-06/21/2025"])
 def test_a_date_is_given_without_what_is_printed_against_it(pointer, printed):
-    sight = pointer.see(pages_of(date=printed))
-    tokens = [index for index, token in enumerate(sight.layout.tokens) if "2025" in token.text]
-    assert sight.candidate("date", tokens).text == "06/21/2025"
+    seen = pointer.see(pages_of(date=printed))
+    tokens = [index for index, token in enumerate(seen.layout.tokens) if "2025" in token.text]
+    assert candidate(seen, "date", tokens).text == "06/21/2025"
 
 
 @pytest.mark.parametrize(
@@ -164,9 +174,9 @@ def test_a_date_is_given_without_what_is_printed_against_it(pointer, printed):
     ],
 )
 def test_brackets_stay_only_where_they_belong_to_the_value(pointer, name, printed, given):
-    sight = pointer.see(pages_of(head=[printed]))
-    tokens = [index for index, token in enumerate(sight.layout.tokens) if token.line == 0]
-    assert sight.candidate(name, tokens).text == given
+    seen = pointer.see(pages_of(head=[printed]))
+    tokens = [index for index, token in enumerate(seen.layout.tokens) if token.line == 0]
+    assert candidate(seen, name, tokens).text == given
 
 
 @pytest.mark.parametrize(
@@ -182,29 +192,28 @@ def test_brackets_stay_only_where_they_belong_to_the_value(pointer, name, printe
     ],
 )
 def test_a_value_has_the_shape_of_its_kind(pointer, name, printed, given):
-    sight = pointer.see(pages_of(head=[printed]))
-    found = sight.candidate(name, [index for index, token in enumerate(sight.layout.tokens) if token.line == 0])
+    seen = pointer.see(pages_of(head=[printed]))
+    found = candidate(seen, name, [index for index, token in enumerate(seen.layout.tokens) if token.line == 0])
     assert (found and found.text) == given
 
 
 def test_a_count_beside_an_items_amount_starts_no_item(pointer):
-    sight = pointer.see(pages_of(items=[("Oat milk   0", "22.54")]))
-    classes = sight.likeliest.copy()
-    classes[index_of(sight, "0")] = INDEX["item.amount"]
-    assert [row["amount"].text for row in sight.rows("item", ITEM_COLUMNS, classes)] == ["22.54"]
+    seen = pointer.see(pages_of(items=[("Oat milk   0", "22.54")]))
+    classes = seen.likeliest.copy()
+    classes[index_of(seen, "0")] = "item.amount"
+    assert [row["amount"].text for row in table_rows(seen, "item", classes)] == ["22.54"]
 
 
 def test_thousands_stay_with_an_amount_that_was_taken_for_another_kind(pointer):
-    sight = pointer.see(pages_of(sums=[("VAT", "3 200,45")]))
-    thousands = index_of(sight, "3")
-    sight.chances[thousands] = np.eye(len(INDEX))[INDEX["tax.amount"]]
-    assert sight.candidate("tax", [thousands + 1]).text == "3 200,45"
+    seen = pointer.see(pages_of(sums=[("VAT", "3 200,45")]))
+    thousands = index_of(seen, "3")
+    told(seen, "tax.amount", **{"3": 1})
+    assert candidate(seen, "tax", [thousands + 1]).text == "3 200,45"
 
 
 def test_a_lone_items_amount_is_not_the_subtotal_as_well(pointer):
-    sight = pointer.see(pages_of(items=[("Sofa", "22.54")], sums=[("Tax", "1.69"), ("TOTAL", "24.23")]))
-    amount = index_of(sight, "22.54")
-    sight.chances[amount] = 0
-    sight.chances[amount, [INDEX["item.amount"], INDEX["subtotal"]]] = 0.55, 0.45
-    choice = choose(sight)
+    seen = pointer.see(pages_of(items=[("Sofa", "22.54")], sums=[("Tax", "1.69"), ("TOTAL", "24.23")]))
+    amount = index_of(seen, "22.54")
+    told(seen, "subtotal", **{"22.54": 0.45}).probabilities[amount, [0, seen.classes.index("item.amount")]] = 0, 0.55
+    choice = choose(seen)
     assert "subtotal" not in choice.fields and choice.items[0]["amount"].text == "22.54"

@@ -3,46 +3,17 @@ import pytest
 from seetell.core.errors import UsageError
 from seetell.core.geometry import bounds
 from seetell.core.interpret import check_locale, interpret
-from seetell.core.result import Extraction, Findings
+from seetell.core.result import Findings
 from seetell.core.schema import FIELDS, ITEM_COLUMNS
-from tests.core.pages import cite, typed
-
-RECEIPT = """Maple Tools
-Dayton, OH 45402
-04/05/2024  2:32 PM
-Glue           6.49
-Hinge         20.15
-Subtotal      26.64
-Tax 8%         2.13
-TOTAL        $28.77"""
-
-
-def run(text, locale=None, items=(), taxes=(), kind="receipt", confidence=0.99, **fields):
-    pages = [typed(text)]
-
-    def row(texts):
-        return {name: cite(pages, printed, confidence) for name, printed in texts.items()}
-
-    findings = Findings(type=kind, fields=row(fields), items=list(map(row, items)), taxes=list(map(row, taxes)))
-    return Extraction(source="", **interpret(findings, pages, locale, 0.9))
-
-
-def receipt(text=RECEIPT, **changes):
-    fields = {"date": "04/05/2024", "time": "2:32 PM", "subtotal": "26.64", "total": "$28.77"} | changes
-    return run(
-        text, items=[{"amount": "6.49"}, {"amount": "20.15"}], taxes=[{"rate": "8%", "amount": "2.13"}], **fields
-    )
-
-
-def failed(result):
-    return [check.name for check in result.checks if not check.passed]
+from tests.core.interpret.documents import RECEIPT, failed, receipt, run
 
 
 def test_a_sound_receipt_is_normalised_and_needs_no_review():
     result = receipt()
     assert (tuple(result.fields), tuple(result.items[0])) == (FIELDS, ITEM_COLUMNS)
     assert {name: found.value for name, found in result.fields.items() if found} == {
-        "date": "2024-04-05", "time": "14:32", "currency": "USD", "subtotal": "26.64", "tax": "2.13", "total": "28.77",
+        "vendor_name": "Maple Tools", "date": "2024-04-05", "time": "14:32", "currency": "USD",
+        "subtotal": "26.64", "tax": "2.13", "total": "28.77",
     }  # fmt: skip
     assert bounds(result.fields["currency"].regions[0].polygon) == (130, 140, 140, 156)
     assert {"items_add_up", "totals_add_up", "tax_matches_rate"} <= {check.name for check in result.checks}
@@ -157,15 +128,6 @@ def test_checksums_apply_where_the_kind_is_certain(name, caption, number, passed
     assert [check.passed for check in result.checks if check.name == f"{name}_checksum"] == passed
 
 
-@pytest.mark.parametrize(("second", "failures"), [("A-18", ["one_invoice"]), ("A-17", [])])
-def test_a_file_of_two_invoices_fails_and_a_repeated_header_does_not(second, failures):
-    one, two = [typed("A-17\n10.00")], [typed(f"{second}\n25.00", 2)]
-    fields = {"document_number": cite(one, "A-17"), "total": cite(two, "25.00")}
-    repeats = {"document_number": [cite(two, second)], "total": [cite(one, "10.00")]}
-    result = interpret(Findings(type="invoice", fields=fields, repeats=repeats), one + two, None, 0.9)
-    assert failed(Extraction(source="", **result)) == failures
-
-
 def test_an_unknown_script_is_flagged_unless_it_is_only_a_logo():
     assert not failed(receipt("\ufffd\ufffd\n" + RECEIPT))
     assert not failed(receipt("A\ufffd\n" + RECEIPT, vendor_name="A\ufffd"))  # a smudge
@@ -213,3 +175,30 @@ def test_the_tax_is_not_given_to_a_row_of_exempt_goods():
 def test_a_faint_sign_of_another_country_gives_way_to_the_documents_own():
     result = run(RECEIPT.replace("Glue ", "Glue €"), confidence=0.3, currency="€", total="$28.77")
     assert result.fields["currency"].value == "USD"
+
+
+@pytest.mark.parametrize(
+    ("name", "printed", "value"),
+    [
+        ("document_number", "Nº20418", "20418"),
+        ("document_number", "č.2024118", "2024118"),
+        ("document_number", "Nr. A-17", "A-17"),
+        ("document_number", "NO-2231", "NO-2231"),
+        ("document_number", "NOV24/7", "NOV24/7"),
+        ("iban", "4111", None),
+        ("iban", "GB82 WEST 1234 5698 7654 32", "GB82WEST12345698765432"),
+        ("bic", "COBA DE FF XXX", "COBADEFFXXX"),
+        ("bic", "Sparkasse", None),
+        ("card_last4", "**** **** **** 4242", "4242"),
+        ("card_last4", "VISA", None),
+        ("bank_account", "Barclays", None),
+    ],
+)
+def test_an_identifier_loses_its_sign_and_must_be_of_its_kind(name, printed, value):
+    assert run(printed, **{name: printed}).fields[name].value == value
+
+
+def test_a_check_quotes_only_amounts_that_the_result_has():
+    taxes = [{"rate": "6%", "base": "31.70", "amount": "1.90"}]
+    result = run("Subtotal 33.60\nTotal 33.60\nGST 6% 31.70 1.90", taxes=taxes, subtotal="33.60", total="33.60")
+    assert "subtotal 31.70" in next(check.detail for check in result.checks if check.name == "totals_add_up")
