@@ -8,13 +8,14 @@ import shutil
 import sys
 import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from seetell.core import storage
 from seetell.core.errors import UsageError
+from seetell.core.storage import absolute
 from seetell.settings import Settings
 
 LASTING_PLACES = "Use an s3:// prefix, or an absolute path on a file system that every node mounts."
@@ -73,6 +74,20 @@ def on_node(target: Any, node: str | None = None, soft: bool = False) -> Any:
     return ray.remote(num_cpus=0, scheduling_strategy=there)(target)
 
 
+class Blocking:
+    """An actor whose methods are called like a local object's."""
+
+    def __init__(self, actor: Any) -> None:
+        self.actor = actor
+
+    def __getattr__(self, method: str) -> Callable[..., Any]:
+        import ray
+
+        if method.startswith("_"):  # pickle looks for such names before `actor` is set
+            raise AttributeError(method)
+        return lambda *arguments: ray.get(getattr(self.actor, method).remote(*arguments))
+
+
 def blocks(items: list[dict[str, Any]]) -> Any:
     """A dataset with a block for each item. It is silent, as Ray's progress would count blocks and not documents."""
     import ray.data
@@ -88,10 +103,6 @@ def is_temporary(path: str) -> bool:
     return not storage.is_s3(path) and "working_dir_files" in Path(path).resolve().parts
 
 
-def absolute(place: str) -> str:
-    return place.rstrip("/") if "://" in place else os.path.abspath(os.path.expanduser(place))
-
-
 def base() -> str:
     """What a relative path needs before it in a worker, which may have another current directory than the driver.
 
@@ -101,9 +112,12 @@ def base() -> str:
 
 
 def anchored(settings: Settings) -> Settings:
-    """With each model's folder as a worker finds it."""
-    named = settings.model_dump(include={"reader", "model", "marks_model"}, exclude_defaults=True)
-    return settings.model_copy(update={key: os.path.join(base(), to) for key, to in named.items() if os.path.isdir(to)})
+    """With each local file and folder as a worker finds it."""
+    named = settings.model_dump(
+        include={"reader", "model", "marks_model", "vendors", "learn_from"}, exclude_defaults=True
+    )
+    found = {name: os.path.join(base(), path) for name, path in named.items() if os.path.exists(path)}
+    return settings.model_copy(update=found)
 
 
 def lasting(destination: str) -> str:

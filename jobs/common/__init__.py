@@ -1,1 +1,1 @@
-"""What the bulk job, the question-writing job and the server share."""
+"""What the jobs and the server share: a destination's lease, progress reports, and limits on a document."""

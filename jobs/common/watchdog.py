@@ -6,16 +6,16 @@ from collections.abc import Callable
 
 
 class Watchdog:
-    """Calls `bark` with the page's number when one page takes too long."""
+    """Calls `on_timeout` with the page's number when one page takes too long."""
 
-    def __init__(self, seconds: float, bark: Callable[[int], None]) -> None:
-        self.seconds, self.bark = seconds, bark
+    def __init__(self, seconds: float, on_timeout: Callable[[int], None]) -> None:
+        self.seconds, self.on_timeout = seconds, on_timeout
         self.timer: threading.Timer | None = None
 
     def restart(self, page: int) -> None:
         self.__exit__()
         seconds = self.seconds * (1 + page / 100)  # the last page's time includes the model's work on all of them
-        self.timer = threading.Timer(seconds, self.bark, [page])
+        self.timer = threading.Timer(seconds, self.on_timeout, [page])
         self.timer.daemon = True
         self.timer.start()
         # This one needs no interpreter lock, so it also ends code that hangs while holding it.

@@ -11,11 +11,11 @@ from typing import Any
 
 from seetell.core.errors import UsageError
 from seetell.datasets.tables import Stored, Table, find_tables, generate_table
+from seetell.destination import Destination
 from seetell.jobs import cluster
-from seetell.jobs.bulk.destination import Destination
-from seetell.jobs.bulk.lease import Lease
-from seetell.jobs.bulk.reporter import Reporter
-from seetell.jobs.bulk.summary import Summary
+from seetell.jobs.common.lease import Lease
+from seetell.jobs.common.reporter import Reporter
+from seetell.jobs.common.summary import Summary
 from seetell.jobs.qa.gate import Gate
 from seetell.jobs.qa.ledger import Ledger
 from seetell.jobs.qa.worker import Orders, do_table
@@ -44,20 +44,8 @@ def found_tables(folders: list[str], count: int | None) -> list[Stored]:
     return tables
 
 
-class _Remote:
-    """An actor, called as if it were here."""
-
-    def __init__(self, actor: Any) -> None:
-        self.actor = actor
-
-    def __getattr__(self, method: str) -> Callable[..., Any]:
-        import ray
-
-        return lambda *arguments: ray.get(getattr(self.actor, method).remote(*arguments))
-
-
 def _work(row: dict[str, Any], orders: Orders, actor: Any) -> list[dict[str, str]]:
-    gate: Any = _Remote(actor)
+    gate: Any = cluster.Blocking(actor)
     return [{"outcome": do_table(stored, orders, gate)} for stored in pickle.loads(row["tables"])]  # the driver's own
 
 

@@ -14,11 +14,11 @@ def export(
 
     seetell export s3://results/2026/ --to 2026.xlsx
     """
-    from seetell.jobs import bulk
-    from seetell.jobs.bulk.export import export
+    from seetell.destination.export import export
+    from seetell.jobs.common.summary import progress
 
     files, documents, duplicates = export(destination, to)
-    if (summary := bulk.progress(destination)) and summary.state != "finished":
+    if (summary := progress(destination)) and summary.state != "finished":
         print(f"The job is {summary.state}, so these are not all of its results.", file=sys.stderr)
     counted = f"{documents:,} document{'s' * (documents != 1)}"
     print(f"{counted}, {duplicates:,} of them likely duplicates: {', '.join(map(str, files))}")

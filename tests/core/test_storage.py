@@ -179,3 +179,11 @@ def test_a_public_bucket_needs_no_credentials_and_a_failed_look_up_of_them_is_no
         with pytest.raises(OSError, match="no AWS credentials"):
             storage.read(f"s3://{bucket}/private.pdf")
     assert storage.read(f"s3://{bucket}/private.pdf") == PDF
+
+
+def test_a_large_file_goes_up_in_parts_and_a_fault_repeats_only_one(s3, bucket, monkeypatch):
+    monkeypatch.setattr("seetell.core.storage.s3.PART_BYTES", 5 << 20)
+    data, puts = os.urandom(11 << 20), []
+    s3.faults.append(lambda method, _: method == "PUT" and (puts.append(1) or len(puts) == 2) and (503, "SlowDown"))
+    storage.write(f"s3://{bucket}/large", data)
+    assert len(puts) == 4 and storage.read(f"s3://{bucket}/large") == data

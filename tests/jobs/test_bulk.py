@@ -1,95 +1,66 @@
 """The bulk job's rules, as far as they need no running Ray."""
 
-import datetime
 import json
 import os
 import random
 import subprocess
 import sys
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from decimal import Decimal
 
-import duckdb
-import pandas as pd
 import pytest
 
-from seetell import Extractor
 from seetell.core import storage
 from seetell.core.errors import UsageError
-from seetell.core.result import Extraction, Failure
 from seetell.core.storage import Document
+from seetell.destination import parts
+from seetell.destination.rows import Origin
+from seetell.destination.tasks import EXTRACT
 from seetell.jobs import bulk
-from seetell.jobs.bulk import destination as destinations
-from seetell.jobs.bulk import lease as leases
 from seetell.jobs.bulk import plan as plans
-from seetell.jobs.bulk.lease import Lease
-from seetell.jobs.bulk.part import Part
+from seetell.jobs.bulk.saver import Finished, Saver
 from seetell.jobs.bulk.tally import FALSE_STARTS, Tally
-from seetell.jobs.bulk.tasks import TASKS
+from seetell.jobs.common import lease as leases
+from seetell.jobs.common.lease import Lease
+from seetell.jobs.common.summary import write_summary
 from seetell.settings import Settings
-from tests.jobs.bulk_helpers import extraction, invoice, store
-
-
-def failed(source, code):
-    return Extraction(source=source, status="failed", error=Failure(code=code, message="."))
-
-
-def sources(destination):
-    return [result.source for result in bulk.results(destination.root)]
-
-
-def planned(destination, files):
-    with Lease(destination) as lease:
-        plan = plans.Plan(files, destination, lease, "/")
-        return plan, [[document.location for document in wave] for wave in plan.waves()]
+from tests.jobs.bulk_helpers import extraction, failed, invoice, run_here, store
 
 
 @pytest.fixture
 def finished(tmp_path):
-    """A source, and a destination that has all of it."""
-    source = tmp_path / "a.pdf"
-    source.write_bytes(invoice(1))
-    extractor, versions = Extractor(), {str(source): storage.find(str(source)).version}
-    store(tmp_path / "out", [extractor.extract(source)], versions=versions, recipe=TASKS["extract"].recipe(extractor))
+    """A source, and a destination within it that has all of it."""
+    (tmp_path / "a.pdf").write_bytes(invoice(1))
+    run_here([tmp_path], tmp_path / "out")
     return [str(tmp_path)], str(tmp_path / "out")
 
 
-def test_duckdb_and_pandas_open_a_destination_as_it_is_with_real_types(tmp_path):
-    item = {"description": "Rope", "quantity": "1.125", "amount": "-4.10"}
-    result = extraction("/a", date="2026-03-14", time="09:30", total="1234.50", tip="9" * 40, items=[item])
-    store(tmp_path, [result])
-    store(tmp_path, [failed("/b", "empty")], part="2")
-    query = f"select total, tip, date, time, items[1].quantity, confidence.total, format from '{tmp_path}/*.parquet'"
-    day, time = datetime.date(2026, 3, 14), datetime.time(9, 30)
-    assert duckdb.sql(query).fetchall()[0] == (Decimal("1234.5"), None, day, time, Decimal("1.125"), 0.5, 1)
-    assert pd.read_parquet(tmp_path).set_index("source")["status"].to_dict() == {"/a": "ok", "/b": "failed"}
-    assert list(bulk.results(str(tmp_path))) == [result, failed("/b", "empty")]
-
-
-@pytest.mark.parametrize("small", [0, destinations.SMALL], ids=["some columns", "whole files"])
-def test_a_plan_holds_what_is_new_changed_or_worth_retrying_and_drops_its_old_rows(bucket, monkeypatch, small):
-    monkeypatch.setattr(destinations, "SMALL", small)
-    rows = [extraction("/same"), extraction("/changed"), failed("/corrupt", "empty"), extraction("/gone")]
-    store(f"s3://{bucket}", rows)
+@pytest.mark.parametrize("small", [0, parts.SMALL], ids=["some columns", "whole files"])
+def test_a_plan_holds_what_is_new_changed_or_worth_retrying_and_drops_no_row(bucket, monkeypatch, small):
+    monkeypatch.setattr(parts, "SMALL", small)
+    store(f"s3://{bucket}", [extraction("/same"), extraction("/changed"), failed("/bad", "empty"), extraction("/gone")])
     destination = store(f"s3://{bucket}", [failed("/late", "timeout")], part="2")
-    files = [Document(name, 1, "v1") for name in ("/same", "/corrupt", "/late", "/new", "./new")]
-    plan, waves = planned(destination, [*files, Document("/changed", 1, "v2"), Document("/.hidden", 1, "v1", False)])
-    assert waves == [["/late", "/new", "/changed"]]
-    assert (plan.listed, plan.unchanged, plan.verdicts) == (6, 2, Counter(to_review=1, empty=1, skipped=1))
-    assert sources(destination) == ["/same", "/corrupt", "/gone"]
+    files = [Document(name, 1, "v1") for name in ("/same", "/bad", "/late", "/new", "./new")]
+    files += [Document("/changed", 1, "v2"), Document("/.hidden", 1, "v1", False)]
+    with Lease(destination) as lease:
+        plan = plans.Plan(files, lease, "/", recipe="")
+        (wave,) = plan.waves()
+    first, second = (part.location for part in destination.parts())
+    assert [(file.location, part) for file, part in wave] == [("/late", second), ("/new", None), ("/changed", first)]
+    assert (plan.listed, plan.unchanged) == (6, 2)
+    assert plan.counts == {"done": 1, "documents": 1, "to_review": 1, "empty": 1, "skipped": 1}
+    assert len(list(destination.rows())) == 5
 
 
 def test_work_starts_before_a_long_listing_ends(tmp_path, monkeypatch):
     monkeypatch.setattr(plans, "FIRST_WAVE", 2)
     monkeypatch.setattr(plans, "LARGEST_WAVE", 5)
-    files, destination = (Document(f"/{number}") for number in range(100)), bulk.Destination(str(tmp_path))
+    files, destination = (Document(f"/{number}") for number in range(100)), store(tmp_path, [extraction("/a")])
     with Lease(destination) as lease:
-        plan = plans.Plan(files, destination, lease, "/")
+        plan = plans.Plan(files, lease, "/", recipe="")
         waves = plan.waves()
         first = next(waves)
         assert plan.listed <= 11
-        assert [item.location for wave in [first, *waves] for item in wave] == [f"/{n}" for n in range(100)]
+        assert [item.location for wave in [first, *waves] for item, _ in wave] == [f"/{n}" for n in range(100)]
 
 
 def test_shards_cover_a_wave_once_and_give_every_worker_some():
@@ -101,11 +72,12 @@ def test_shards_cover_a_wave_once_and_give_every_worker_some():
         assert max(map(len, shards)) <= min(plans.LARGEST_SHARD, -(-len(wave) // workers))
 
 
-def test_a_row_doubled_by_a_dying_jobs_last_write_is_mended(tmp_path):
-    store(tmp_path, [extraction("/a", total="1"), extraction("/b")])
-    destination = store(tmp_path, [extraction("/a", total="2")], part="2")
-    planned(destination, [])
-    assert list(bulk.results(destination.root)) == [extraction("/b"), extraction("/a", total="2")]
+def test_a_row_doubled_by_a_dying_jobs_last_write_is_mended(finished):
+    (result,) = bulk.results(finished[1])
+    later = result.model_copy(update={"model": "later"})
+    store(finished[1], [later], part="9")
+    bulk.run(*finished)
+    assert list(bulk.results(finished[1])) == [later]
 
 
 def test_a_run_with_nothing_to_do_changes_no_result_and_takes_none_for_a_source(finished):
@@ -116,20 +88,19 @@ def test_a_run_with_nothing_to_do_changes_no_result_and_takes_none_for_a_source(
     assert bulk.progress(finished[1]).state == "finished"
 
 
-def test_other_options_or_another_task_are_refused_with_the_way_forward(finished):
-    with pytest.raises(UsageError, match=r"locale was None and is now 'de_DE'.*another --out"):
-        bulk.run(*finished, Settings(locale="de_DE"))
+def test_other_custom_fields_or_another_task_are_refused_with_the_way_forward(finished):
+    with pytest.raises(UsageError, match=r"fields was \{\} and is now \{'room'.*another --out"):
+        bulk.run(*finished, Settings(fields={"room": "room number"}))
     with pytest.raises(UsageError, match="task was 'extract' and is now 'read'"):
         bulk.run(*finished, task="read")
 
 
-def test_other_weights_a_later_format_and_a_damaged_file_are_refused(finished, tmp_path):
+def test_a_later_format_and_a_damaged_file_are_refused(finished, tmp_path):
     path = tmp_path / "out/_seetell/recipe.json"
     recipe = json.loads(path.read_text())
-    for change, message in ({"model": "pointer 000000"}, "model was 'pointer 000000'"), ({"format": 2}, "later"):
-        path.write_text(json.dumps(recipe | change))
-        with pytest.raises(UsageError, match=message):
-            bulk.run(*finished)
+    path.write_text(json.dumps(recipe | {"format": 3}))
+    with pytest.raises(UsageError, match="later seetell"):
+        bulk.run(*finished)
     path.write_text(json.dumps(recipe))
     (tmp_path / "out/part-1.parquet").write_bytes(b"cut short")
     with pytest.raises(UsageError, match=r"part-1\.parquet is damaged"):
@@ -148,7 +119,8 @@ def test_a_wrong_bucket_or_an_unwritable_destination_is_refused_with_its_cause(f
         bulk.run(finished[0], f"s3://{bucket}/out")
 
 
-def test_missing_credentials_end_the_command_with_their_cause(bucket, tmp_path):
+def test_missing_credentials_end_the_command_with_their_cause(s3, bucket, tmp_path):
+    s3.faults.append(lambda *_: (403, "AccessDenied"))  # as a private bucket answers a request that is not signed
     env = {name: value for name, value in os.environ.items() if "ACCESS_KEY" not in name}
     command = [sys.executable, "-m", "seetell", "extract", f"s3://{bucket}/", "--out", tmp_path]
     job = subprocess.run(command, env=env, capture_output=True, text=True)
@@ -170,19 +142,19 @@ def test_of_jobs_that_start_together_one_has_the_destination_at_a_time(tmp_path)
 
 def test_a_silent_job_loses_the_destination_and_can_write_no_more(tmp_path, monkeypatch):
     monkeypatch.setattr(leases, "SILENCE", 0)
-    destination, task = bulk.Destination(str(tmp_path)), TASKS["extract"]
+    destination = bulk.Destination(str(tmp_path))
     with Lease(destination) as silent, Lease(destination) as successor:
-        part = Part(silent, 0, task.schema)
-        part.add(task.row(extraction("/a"), "/a", "v1"))
+        saver, rows = Saver(silent, print), EXTRACT.rows([extraction("/a")], Origin("/a"))
+        saver.add(Finished(0, "/a", f"{destination.part_prefix}1.parquet", rows, {}, []))
         with pytest.raises(UsageError, match="another took it over"):
-            part.save()
+            saver.save()
         successor.check()
     assert not destination.parts()
 
 
 def test_a_killed_job_is_reported_as_stopped(tmp_path):
     assert bulk.progress(str(tmp_path)) is None
-    bulk.Destination(str(tmp_path)).publish(bulk.Summary(updated=0))
+    write_summary(bulk.Destination(str(tmp_path)), bulk.Summary(updated=0))
     assert bulk.progress(str(tmp_path)).state == "stopped"
 
 

@@ -161,6 +161,6 @@ def test_without_a_cluster_the_ocr_job_starts_its_own_ray_and_shows_a_bar(tmp_pa
         assert job.returncode == 0, seen.decode()
         assert json.loads(job.stdout.read())["done"] == len(names)
     assert f"/{len(names)}".encode() in seen and "━".encode() in seen
-    found = dict(bulk.Destination(str(tmp_path / "text")).results())
-    assert found[str(tmp_path / "a.pdf")] == Extractor().read(tmp_path / "a.pdf", "./a.pdf")
+    found = {result.source: result for result in bulk.results(str(tmp_path / "text"))}
+    assert found["./a.pdf"] == Extractor().read(tmp_path / "a.pdf", "./a.pdf")
     assert len(found) == len(names)

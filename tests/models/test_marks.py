@@ -18,7 +18,8 @@ from seetell.datasets.haur.pages import Passage
 from seetell.datasets.haur.strokes import Pen
 from seetell.datasets.rendering.render import Style
 from seetell.datasets.rendering.typefaces import Face, bundled
-from seetell.jobs.bulk.tasks import TASKS
+from seetell.destination.rows import Origin
+from seetell.destination.tasks import TASKS
 from seetell.models.marks.train_marks import MarksRecipe
 from seetell.models.training.loop import train
 from seetell.models.training.recipe import Request, Schedule
@@ -95,10 +96,9 @@ def test_ask_sends_the_marked_passage_to_the_named_model_and_places_its_quotatio
 
 
 def test_a_bulk_job_stores_marks_and_tells_results_with_marks_from_those_without(extractor):
-    row = TASKS["marks"].row(extractor.marks(saved(highlighted("Oat milk"))), "a.png", "1")
+    row = TASKS["marks"].row(extractor.marks(saved(highlighted("Oat milk"))), Origin("a.png"))
     (row,) = pa.Table.from_pylist([row], TASKS["marks"].schema).to_pylist()
     assert [(mark["kind"], mark["text"]) for mark in row["marks"]] == [("highlight", "Oat milk 4.29")]
-    assert TASKS["extract"].recipe(extractor) != TASKS["extract"].recipe(Extractor(marks=True))
 
 
 def test_training_goes_on_from_the_shipped_weights_into_a_folder_that_finds_marks(tmp_path):

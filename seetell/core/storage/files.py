@@ -43,7 +43,7 @@ def starting(prefix: str) -> Iterator[Entry]:
 
 
 def read(location: str, limit: int | None = None, start: int = 0) -> bytes:
-    return backend(location).read(location, limit, start)
+    return backend(location).fetch(location, limit, start)[0]
 
 
 def write(location: str, data: bytes) -> None:
@@ -51,10 +51,10 @@ def write(location: str, data: bytes) -> None:
     backend(location).write(location, data)
 
 
-def fetch(location: str) -> tuple[bytes, str] | None:
+def fetch(location: str, limit: int | None = None, start: int = 0) -> tuple[bytes, str] | None:
     """A file's content and its version, as a listing gives it, or None if there is no such file."""
     try:
-        return backend(location).fetch(location)
+        return backend(location).fetch(location, limit, start)
     except FileNotFoundError:
         return None
 

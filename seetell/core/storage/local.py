@@ -58,16 +58,11 @@ def match(pattern: str) -> Iterator[Entry]:
             yield _entry(path)
 
 
-def read(location: str, limit: int | None = None, start: int = 0) -> bytes:
+def fetch(location: str, limit: int | None, start: int) -> tuple[bytes, str]:
     with open(location, "rb") as file:
         if start:  # a pipe cannot seek
             file.seek(start)
-        return file.read(limit)
-
-
-def fetch(location: str) -> tuple[bytes, str]:
-    with open(location, "rb") as file:
-        return file.read(), _described(location, os.fstat(file.fileno())).version
+        return file.read(limit), _described(location, os.fstat(file.fileno())).version
 
 
 def write(location: str, data: bytes) -> None:

@@ -3,12 +3,15 @@
 import errno
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from fsspec.utils import glob_translate
 
 from seetell.core.storage.entry import Entry
 from seetell.core.storage.s3_client import request
+
+PART_BYTES = 64 << 20  # a larger file goes up in parts, as S3 limits a request, and a fault then repeats only one part
 
 
 def find(location: str) -> Entry | None:
@@ -48,18 +51,28 @@ def match(pattern: str) -> Iterator[Entry]:
     return (entry for entry in starting(re.split(r"[*?\[]", pattern)[0]) if matches(entry.location))
 
 
-def read(location: str, limit: int | None = None, start: int = 0) -> bytes:
+def fetch(location: str, limit: int | None, start: int) -> tuple[bytes, str]:
     span = {"Range": f"bytes={start}-{start + limit - 1 if limit else ''}"} if limit or start else {}
-    return request("get_object", location, Key=_split(location)[1], **span)["Body"]
-
-
-def fetch(location: str) -> tuple[bytes, str]:
-    reply = request("get_object", location, Key=_split(location)[1])
+    reply = request("get_object", location, Key=_split(location)[1], **span)
     return reply["Body"], _version(reply, len(reply["Body"]))
 
 
 def write(location: str, data: bytes) -> None:
-    request("put_object", location, Key=_split(location)[1], Body=data)
+    key = _split(location)[1]
+    if len(data) <= PART_BYTES:
+        request("put_object", location, Key=key, Body=data)
+        return
+    upload = {"Key": key, "UploadId": request("create_multipart_upload", location, Key=key)["UploadId"]}
+    try:
+        parts = []
+        for number, start in enumerate(range(0, len(data), PART_BYTES), 1):
+            reply = request("upload_part", location, **upload, PartNumber=number, Body=data[start : start + PART_BYTES])
+            parts.append({"PartNumber": number, "ETag": reply["ETag"]})
+        request("complete_multipart_upload", location, **upload, MultipartUpload={"Parts": parts})
+    except BaseException:
+        with suppress(OSError):
+            request("abort_multipart_upload", location, **upload)
+        raise
 
 
 def write_if_unchanged(location: str, data: bytes, before: tuple[bytes, str] | None) -> bool:

@@ -40,16 +40,16 @@ def misbehave(name, page):
 
 
 def patch(extractor):
-    start, extract = extractor.__init__, extractor.extract
+    start, run = extractor.__init__, extractor.run
 
     def start_warm(self, settings):
         start(self, settings)
-        extract(self, FOLDER / "warm.pdf")  # or a busy machine spends a page's short time limit on imports
+        run(self, "extract", FOLDER / "warm.pdf")  # or a busy machine spends a page's short time limit on imports
 
-    def extract_badly(self, data, name, on_page):
-        return extract(self, data, name, lambda page: (on_page(page), misbehave(name, page)))
+    def run_badly(self, task, data, name, on_page):
+        return run(self, task, data, name, lambda page: (on_page(page), misbehave(name, page)))
 
-    extractor.__init__, extractor.extract = start_warm, extract_badly
+    extractor.__init__, extractor.run = start_warm, run_badly
 
 
 class Finder:

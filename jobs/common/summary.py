@@ -1,20 +1,15 @@
 """How a job stands."""
 
 import time
-from collections import Counter
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from seetell.jobs.bulk.tasks import FORMAT
+from seetell.core import storage
+from seetell.destination import Destination
+from seetell.destination.rows import FORMAT
 
-# Each file of the sources has one verdict: one of these three, or the code of its failure.
-CLEAN, TO_REVIEW, SKIPPED = "clean", "to_review", "skipped"
 SILENCE = 30  # seconds without a new summary after which its job is taken for dead
-
-
-def verdict(error_code: str | None, needs_review: bool | None) -> str:
-    return error_code or (TO_REVIEW if needs_review else CLEAN)
 
 
 class Summary(BaseModel):
@@ -25,31 +20,16 @@ class Summary(BaseModel):
     error: str | None = None  # why it stopped, if it could say
     listed: int = 0  # so far
     done: int = 0
-    failed: int = 0
+    failed: int = 0  # files of which at least one document failed
     skipped: int = 0
-    to_review: int = 0  # among `done`
+    documents: int = 0  # that were read from those files
+    to_review: int = 0  # among `documents`
     unchanged: int = 0  # among `done` and `failed`: kept from an earlier run
     failures: dict[str, int] = {}  # by error code
     pages: int = 0
     seconds: float = 0
     pages_per_second: float = 0
     updated: float = Field(default_factory=time.time)
-
-    @classmethod
-    def of(cls, verdicts: Counter[str], listed: int, unchanged: int, pages: int, seconds: float) -> "Summary":
-        failures = {code: count for code, count in verdicts.most_common() if code not in (CLEAN, TO_REVIEW, SKIPPED)}
-        return cls(
-            listed=listed,
-            done=verdicts[CLEAN] + verdicts[TO_REVIEW],
-            failed=sum(failures.values()),
-            skipped=verdicts[SKIPPED],
-            to_review=verdicts[TO_REVIEW],
-            unchanged=unchanged,
-            failures=failures,
-            pages=pages,
-            seconds=round(seconds, 1),
-            pages_per_second=round(pages / max(seconds, 0.1), 2),
-        )
 
     @property
     def settled(self) -> int:
@@ -60,5 +40,24 @@ class Summary(BaseModel):
         return (
             f"{self.done:,} done, {self.failed:,} failed{causes and f' ({causes})'}, {self.skipped:,} skipped, "
             f"{self.to_review:,} to review, {self.pages_per_second:,.2f} pages a second"
+            + (f"; {self.documents:,} documents" if self.documents > self.done else "")
             + (f"; {self.unchanged:,} kept from an earlier run" if self.unchanged else "")
         )
+
+
+def read_summary(destination: Destination) -> Summary | None:
+    data = storage.read_if_there(destination.state_prefix + "summary.json")
+    return Summary.model_validate_json(data) if data else None
+
+
+def write_summary(destination: Destination, summary: Summary) -> None:
+    storage.write(destination.state_prefix + "summary.json", summary.model_dump_json().encode())
+
+
+def progress(destination: str) -> Summary | None:
+    """How the latest job on a destination stands, from any process. None before one has started."""
+    with storage.refusing(f"{destination} cannot be read"):
+        summary = read_summary(Destination(destination))
+    if summary and summary.state == "running" and time.time() - summary.updated > 2 * SILENCE:
+        summary.state = "stopped"
+    return summary

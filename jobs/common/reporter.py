@@ -1,4 +1,4 @@
-"""Keeps the caller and the destination told how a job stands. The second is also what keeps its lease."""
+"""Reports a job's progress to its caller, and to its destination, where the report is the lease's heartbeat."""
 
 import logging
 import threading
@@ -8,16 +8,18 @@ from contextlib import suppress
 from typing import Any
 
 from seetell.core.errors import UsageError
-from seetell.jobs.bulk.lease import Lease
-from seetell.jobs.bulk.summary import Summary
+from seetell.jobs.common.lease import Lease
+from seetell.jobs.common.summary import Summary, write_summary
 
 log = logging.getLogger(__name__)
 COUNT_EVERY, PUBLISH_EVERY = 1, 3  # seconds
 
 
 class Reporter:
-    def __init__(self, count: Callable[[], Summary], lease: Lease, tell: Callable[[Summary], None] | None) -> None:
-        self.count, self.lease, self.tell = count, lease, tell
+    def __init__(
+        self, count: Callable[[], Summary], lease: Lease, on_progress: Callable[[Summary], None] | None
+    ) -> None:
+        self.count, self.lease, self.on_progress = count, lease, on_progress
         self.latest, self.ended = Summary(), threading.Event()
         # Two threads, so that a slow Ray cannot make the job look dead.
         self.threads = [
@@ -45,12 +47,12 @@ class Reporter:
 
     def _count(self) -> None:
         self.latest = self.count()
-        if self.tell:
-            self.tell(self.latest)
+        if self.on_progress:
+            self.on_progress(self.latest)
 
     def _publish(self, **changes: Any) -> None:
         self.lease.check()
-        self.lease.destination.publish(self.latest.model_copy(update=changes | {"updated": time.time()}))
+        write_summary(self.lease.destination, self.latest.model_copy(update=changes | {"updated": time.time()}))
 
     def _repeat(self, action: Callable[[], None], seconds: float) -> None:
         while not self.ended.wait(seconds):

@@ -2,14 +2,13 @@
 
 A job writes its lease and then lists the leases, and holds the destination only if it is alone: of two that start
 together, at least one sees the other. That needs no conditional write, which some stores lack, and no shared clock.
-The holder's sign of life is its summary. Every writer looks for its lease first, so deleting one ends its job.
+The holder's heartbeat is its summary. Every writer looks for its lease first, so deleting one ends its job.
 """
 
 import json
 import logging
 import os
 import random
-import secrets
 import socket
 import time
 from contextlib import suppress
@@ -17,9 +16,9 @@ from contextlib import suppress
 from seetell.core import storage
 from seetell.core.errors import UsageError
 from seetell.core.storage import read_if_there
-from seetell.jobs.bulk.destination import Destination
-from seetell.jobs.bulk.summary import SILENCE
+from seetell.destination.destination import Destination, new_run
 from seetell.jobs.cluster import LASTING_PLACES
+from seetell.jobs.common.summary import SILENCE, read_summary
 
 log = logging.getLogger(__name__)
 
@@ -27,14 +26,14 @@ log = logging.getLogger(__name__)
 class Lease:
     def __init__(self, destination: Destination) -> None:
         self.destination = destination
-        self.run = f"{time.strftime('%Y%m%dT%H%M%S', time.gmtime())}-{secrets.token_hex(4)}"
+        self.run = new_run()
         self.folder = destination.state_prefix + "leases/"
         self.location = self.folder + self.run
 
     def __enter__(self) -> "Lease":
-        before, first_seen = self._sign_of_life(), dict[str, float]()
+        before, first_seen = self._heartbeat(), dict[str, float]()
         while rivals := self._rivals() or self._claim():
-            if self._sign_of_life() not in (before, None):
+            if self._heartbeat() not in (before, None):
                 raise UsageError(
                     f"Another job is writing to {self.destination.root}. Wait for it, stop it, or name another --out."
                 )
@@ -68,10 +67,9 @@ class Lease:
             storage.delete(self.location)
         return rivals
 
-    def _sign_of_life(self) -> float | None:
-        data = read_if_there(self.destination.state_prefix + "summary.json")
-        summary = json.loads(data) if data else {}
-        return summary["updated"] if summary.get("state") == "running" else None
+    def _heartbeat(self) -> float | None:
+        summary = read_summary(self.destination)
+        return summary.updated if summary and summary.state == "running" else None
 
 
 def _machine() -> str:
