@@ -77,6 +77,7 @@ def test_a_renamed_touched_or_moved_file_keeps_its_one_row_and_its_decision_unre
     os.utime("in/1.pdf", (0, 0))
     assert run().pages == 0 and list(column("total")) == ["in/paid.pdf", "in/1.pdf", "in/2.pdf"]
     os.rename("in/1.pdf", "in/2.pdf")
+    assert run().pages == 0
     monkeypatch.chdir(shutil.copytree(".", "../moved", copy_function=shutil.copy))
     shutil.rmtree("../books")
     assert run().pages == 0 and column("sha256")["in/2.pdf"] == hashlib.sha256(invoice(1)).hexdigest()
