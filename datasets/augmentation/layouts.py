@@ -36,10 +36,11 @@ def with_lines_left_out(rng: random.Random, document: LabelledDocument) -> Label
                 moved[page.number, index] = len(lines)
                 lines.append(line)
         pages.append(replace(page, lines=tuple(lines)))
-    kept = (
-        (label, [s._replace(line=moved[s[:2]]) for s in label.spans if s[:2] in moved]) for label in document.labels
-    )
-    return replace(document, pages=pages, labels=[replace(label, spans=spans) for label, spans in kept if spans])
+    labels = [
+        replace(label, spans=[span._replace(line=moved[span[:2]]) for span in label.spans if span[:2] in moved])
+        for label in document.labels
+    ]
+    return replace(document, pages=pages, labels=[label for label in labels if label.spans])
 
 
 class Borrower:

@@ -24,9 +24,7 @@ def with_other_letterhead(rng: random.Random, document: LabelledDocument) -> Lab
     is_alone = all(span.end - span.start == len(old[span.line].text) for span in first.spans)
     if not is_alone or any(span.page != page.number for span in first.spans):
         return document
-    fate = rng.choice(
-        ["lost", "lost", "misread", "misread", "spaced"] if len(names) > 1 else ["spaced", "lost", "", ""]
-    )
+    fate = rng.choice(FATES if len(names) > 1 else FATES_OF_ONLY_NAME)
     if fate == "spaced":
         new = {index: _retyped(line, " ".join(line.text.upper().replace(" ", "")), 1.0) for index, line in old.items()}
     elif fate == "misread":
