@@ -12,6 +12,7 @@ from seetell.datasets.generators.documents import generate_document
 from seetell.datasets.haur.novels import novels
 
 LOCALES = "de_DE fr_FR es_ES it_IT nl_NL pt_BR pl_PL cs_CZ sv_SE hu_HU ro_RO tr_TR lt_LT lv_LV da_DK"
+LATIN = "".join(map(chr, [*range(0x41, 0x180), *range(0x218, 0x21C)]))
 # The letters of scripts that the reader must report as unknown: Han, kana, Hangul, Cyrillic, Greek, Arabic, Hebrew,
 # Thai and Devanagari.
 FOREIGN = [(0x4E00, 0x9FA0)] * 6 + [
@@ -21,8 +22,8 @@ FOREIGN = [(0x4E00, 0x9FA0)] * 6 + [
 
 
 @cache
-def document_lines(count: int) -> list[str]:
-    """The lines of generated documents, and names and addresses in further Latin alphabets."""
+def document_lines(count: int, alphabet: str = LATIN) -> list[str]:
+    """The lines of generated documents that have no letter outside the alphabet, and further names and addresses."""
     documents = [generate_document(random.Random(f"wording {number}")).labelled() for number in range(count)]
     printed = (line.text for document in documents for page in document.pages for line in page.lines)
     lines = sorted({text for text in printed if sum(map(str.isalpha, text)) > 1})
@@ -32,7 +33,8 @@ def document_lines(count: int) -> list[str]:
         for _ in range(count // 30):
             lines += [fake.company(), fake.name(), *fake.address().split("\n"), fake.sentence(4), fake.job()]
             lines += [random.Random(len(lines)).choice([fake.email, fake.phone_number, fake.url, fake.iban])()]
-    return lines
+    known = set(alphabet)
+    return [line for line in lines if known.issuperset(filter(str.isalpha, line))]
 
 
 @cache

@@ -6,6 +6,7 @@ matplotlib's DejaVu serves.
 
 import random
 import re
+import unicodedata
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.util import find_spec
@@ -17,6 +18,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 LINE, CAP = 32, 22  # px: a line's box, and the capitals centred in it
 CANVAS, BASELINE = 48, 35  # px: the box with room for accents and descenders
+WIDE = 30  # px: a CJK character's advance. It is the same in every face, so that measuring one needs no CJK font.
 
 Kind = Literal["mono", "sans", "serif", "display", "pixel", "foreign"]
 FILE_NAMES: dict[Kind, str] = {
@@ -133,18 +135,32 @@ def _draw(font: ImageFont.FreeTypeFont, char: str, mode: str) -> tuple[Image.Ima
 def has_glyph(face: Face, char: str) -> bool:
     font = _font(face.path, face.grid)[0]
     image = _draw(font, char, "L")[0]
-    return char.isspace() or (image.getbbox() is not None and image != _draw(font, "\U0010fffd", "L")[0])
+    return char.isspace() or (image.getbbox() is not None and image != _missing_glyph(face.path, face.grid))
+
+
+@lru_cache(2048)
+def _missing_glyph(path: str, grid: int) -> Image.Image:
+    return _draw(_font(path, grid)[0], "\U0010fffd", "L")[0]
+
+
+def _is_wide(char: str) -> bool:
+    return unicodedata.east_asian_width(char) in "WF"
 
 
 def _serving(face: Face, char: str) -> Face:
     """A character that the face lacks comes from DejaVu, as it would on a real computer."""
     if char.isascii() or has_glyph(face, char):
         return face
+    for path, *_ in reversed(families("foreign")) if _is_wide(char) else ():  # The last, WenQuanYi, has the most.
+        if has_glyph(Face(path), char):
+            return Face(path)
     return Face(str(bundled() / "DejaVuSans.ttf"), face.grid, face.dotted)
 
 
 @lru_cache(200_000)
 def advance(face: Face, char: str) -> float:
+    if _is_wide(char):
+        return WIDE
     face = _serving(face, char)
     font, scale = _font(face.path, face.grid)
     return font.getlength(char, "1" if face.grid else "L") * scale

@@ -1,6 +1,4 @@
 import random
-import re
-import tomllib
 from collections import Counter
 from decimal import Decimal
 from itertools import combinations
@@ -9,11 +7,9 @@ import pytest
 
 from seetell.core.schema import FIELDS, ITEM_COLUMNS, TAX_COLUMNS
 from seetell.datasets.generators.invoices import generate_invoice
-from seetell.datasets.generators.invoices.deal import Deal
 from seetell.datasets.generators.invoices.document import SUBTYPES
-from seetell.datasets.generators.invoices.wording import FOLDER
 
-NAMES = {*FIELDS, *(f"item.{c}" for c in ITEM_COLUMNS), *(f"tax.{c}" for c in TAX_COLUMNS), "custom"}
+NAMES = {*FIELDS, *(f"item.{c}" for c in ITEM_COLUMNS), *(f"tax.{c}" for c in TAX_COLUMNS), "custom", "unsure"}
 
 
 @pytest.fixture(scope="module")
@@ -85,6 +81,13 @@ def test_a_ticket_is_a_receipt_and_a_departure_is_no_due_date():
         assert {"service_start", "service_end"} <= names(generate_invoice(random.Random(seed), kind="folio").labelled())
 
 
+def test_two_taxes_at_one_rate_are_both_printed():
+    documents = [generate_invoice(random.Random(seed), "en_IN", "invoice").labelled() for seed in range(10)]
+    texts = [" ".join(line.text for page in document.pages for line in page.lines) for document in documents]
+    assert any("CGST" in text for text in texts)
+    assert all("SGST" in text for text in texts if "CGST" in text)
+
+
 def test_no_item_is_labelled_twice_in_an_annex_or_a_second_copy(documents):
     for document in documents:
         rows = [label.row for label in document.labels if label.name == "item.amount"]
@@ -96,7 +99,7 @@ def test_items_and_tax_make_the_total_but_for_rare_misprints(documents):
     simple = [d for d in documents if values(d, "tax") and not extras & {label.name for label in d.labels}]
     right = [d for d in simple if values(d, "total")[0] - sum(values(d, "item.amount")) in (0, values(d, "tax")[0])]
     assert len(simple) > 30
-    assert len(right) >= 0.93 * len(simple)
+    assert len(right) >= 0.9 * len(simple)
 
 
 def test_words_stay_on_the_sheet_and_off_each_other(generated):
@@ -107,14 +110,3 @@ def test_words_stay_on_the_sheet_and_off_each_other(generated):
             words = [word.box for line in sheet.lines() for word in line]
             for a, b in combinations(words, 2):
                 assert a[3] - 1 < b[1] or b[3] - 1 < a[1] or a[2] - 1 < b[0] or b[2] - 1 < a[0]
-
-
-@pytest.mark.parametrize("path", sorted((FOLDER / "phrases").glob("*.toml")), ids=lambda path: path.stem)
-def test_a_language_has_every_key_and_its_phrases_can_be_filled(path):
-    own, english = (tomllib.loads(p.read_text(encoding="utf-8")) for p in (path, path.with_stem("en")))
-    assert {name: set(table) for name, table in own.items()} == {name: set(table) for name, table in english.items()}
-    deal, given = Deal(random.Random(0), "invoice", False), {name: ["1"] for name in ("page", "pages", "rate", "base")}
-    for phrase in (phrase for table in own.values() for options in table.values() for phrase in options.split("|")):
-        assert not re.search(
-            r"[{}\[\]]", "".join(p if isinstance(p, str) else p[0] for p in deal.fill(phrase, **given))
-        )

@@ -7,11 +7,10 @@ from itertools import combinations
 import pytest
 
 from seetell.core.schema import AMOUNT_FIELDS, FIELDS, ITEM_COLUMNS, TAX_COLUMNS
-from seetell.datasets.generators.commerce import load_patterns, markets
+from seetell.datasets.generators.commerce import markets
 from seetell.datasets.generators.receipts import generate_receipt
 from seetell.datasets.generators.receipts.items import choose_layout
 from seetell.datasets.generators.receipts.purchase import make_purchase
-from seetell.datasets.generators.receipts.till import FOLDER
 
 NAMES = {*FIELDS, *(f"item.{name}" for name in ITEM_COLUMNS), *(f"tax.{name}" for name in TAX_COLUMNS)}
 MONEY = {*AMOUNT_FIELDS, "item.amount", "item.unit_price", "item.discount", "tax.base", "tax.amount"}
@@ -112,12 +111,6 @@ def test_the_main_fields_are_usually_there_and_sometimes_not(documents):
     seen = Counter(name for document in documents for name in {label.name for label in document.labels})
     for name in "vendor_name", "vendor_address", "date", "total", "item.amount":
         assert 0.7 * len(documents) < seen[name] < len(documents)
-
-
-def test_every_language_has_its_own_captions():
-    captions = {key for key in load_patterns(FOLDER / "phrases/en.toml") if re.match("[chtw]_", key)}
-    for language in {market.language for market in markets().values()}:
-        assert captions <= set(load_patterns(FOLDER / f"phrases/{language}.toml"))
 
 
 def test_item_layouts_keep_one_number_of_columns():

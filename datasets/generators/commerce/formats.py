@@ -10,11 +10,13 @@ from pathlib import Path
 
 from babel.dates import get_day_names, get_month_names
 
+from seetell.core.values.words import UNSPACED
 from seetell.datasets.generators.commerce.markets import Market
 from seetell.datasets.generators.commerce.patterns import expand, load_patterns
 from seetell.datasets.rendering.sheet import Piece, Tag
 
 ALWAYS_POSITIVE = ("discount", "item.discount")
+JAPANESE_ERAS = ("令和", dt.date(2019, 5, 1)), ("平成", dt.date(1989, 1, 8)), ("昭和", dt.date(1926, 12, 25))
 
 
 def _tag(name: str | None, row: int | None, value: str) -> Tag | None:
@@ -31,6 +33,11 @@ def _names(language: str) -> dict[str, list[str]]:
     }
 
 
+def _japanese_year(day: dt.date) -> str:
+    name, start = next(era for era in JAPANESE_ERAS if day.toordinal() >= era[1].toordinal())
+    return f"{name}{day.year - start.year + 1}"
+
+
 @dataclass(frozen=True)
 class Formatter:
     """With `name=None` a method gives untagged pieces. `dataclasses.replace` makes a variant."""
@@ -43,7 +50,7 @@ class Formatter:
     sign_first: bool
     sign_spaced: bool
     negative: str  # "-x", "x-", "(x)", "x CR", or "$-x" for a minus inside the currency sign
-    date_form: str  # of (d) (dd) (m) (mm) (mon) (MON) (month) (yy) (yyyy) (th)
+    date_form: str  # of (d) (dd) (m) (mm) (mon) (MON) (month) (yy) (yyyy) (th) (era)
     time_form: str  # of (H) (HH) (h) (hh) (mm) (ss) (AM) (am) (A)
 
     def digits(self, value: Decimal, decimals: int | None = None) -> str:
@@ -92,6 +99,8 @@ class Formatter:
         plain = f"{value.normalize():f}"
         shown = f"{value:.{max(decimals or 0, len(plain.partition('.')[2]))}f}".replace(".", self.point)
         tag = _tag(name, row, plain)
+        if self.market.percent_first:
+            return [(mark.strip() + shown, tag)]
         return [(shown, tag), mark] if mark.startswith(" ") else [(shown + mark, tag)]
 
     def date(self, day: dt.date, name: str | None = "date", form: str | None = None) -> list[Piece]:
@@ -101,6 +110,7 @@ class Formatter:
             "d": day.day, "dd": f"{day.day:02}", "m": day.month, "mm": f"{day.month:02}", "mon": short,
             "MON": short.upper(), "month": names["month"][day.month - 1], "yy": f"{day.year % 100:02}",
             "yyyy": day.year, "th": {1: "st", 2: "nd", 3: "rd"}.get(day.day % 20 if day.day < 31 else 1, "th"),
+            "era": _japanese_year(day),
         }  # fmt: skip
         text = re.sub(r"\((\w+)\)", lambda part: str(parts[part[1]]), form or self.date_form)
         return [(text, _tag(name, None, f"{day:%Y-%m-%d}"))]
@@ -127,18 +137,22 @@ def choose_formatter(rng: random.Random, market: Market, formal: bool = False) -
     if not formal and rng.random() < 0.5:
         sign = market.signs.partition("|")[0]
     first = rng.random() < market.sign_first
-    if len(sign) == 3 and sign.isalpha():
+    if UNSPACED.search(market.country_name) and len(sign) == 1:
+        first, spaced = not sign.isalpha(), rng.random() < 0.15
+    elif len(sign) == 3 and sign.isalpha():
         spaced = rng.random() < 0.93
     else:
         spaced = rng.random() < (0.1 if first and len(sign) == 1 and market.language == "en" else 0.6)
-    if rng.random() < (0.4 if formal else 0.17 if market.language in ("en", "id") else 0.04):
-        date_form = expand(rng, forms["named"].get(market.date_order if market.language == "en" else market.language))
+    if rng.random() < market.named_date_share * (
+        1 if formal else 0.4 if market.language in ("en", "id", "ja") else 0.1
+    ):
+        date_form = expand(rng, market.named_dates)
     elif rng.random() < (0.4 if market.country in ("PL", "PT", "CA", "ZA") else 0.04):
         date_form = expand(rng, forms["iso"])
     else:
         date_form = expand(rng, forms["numeric"][market.date_order]).replace("/", expand(rng, market.date_marks))
     return Formatter(
         market, marks[0], marks[1:], market.decimals or (2 if rng.random() < 0.06 else 0), sign, first, spaced,
-        expand(rng, forms["negative"]["en" if market.language in ("en", "id") else "other"]), date_form,
+        expand(rng, market.negatives), date_form,
         expand(rng, forms["time"]["twelve" if rng.random() < market.twelve_hour else "day"]),
     )  # fmt: skip

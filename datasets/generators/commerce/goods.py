@@ -1,14 +1,12 @@
-"""What each trade sells, and under what names. The words are in goods/, a file for each language."""
+"""What each trade sells, and under what names. The words are in each language's `goods` table."""
 
 import random
 import re
-from pathlib import Path
 from typing import NamedTuple
 
 from seetell.datasets.generators.commerce.markets import Market
-from seetell.datasets.generators.commerce.patterns import expand, invent_word, load_patterns
-
-FOLDER = Path(__file__).with_suffix("")
+from seetell.datasets.generators.commerce.patterns import expand, invent_word
+from seetell.datasets.generators.commerce.wording import pattern_of
 
 
 class Trade(NamedTuple):
@@ -47,10 +45,9 @@ def goods_text(rng: random.Random, market: Market, pattern: str) -> str:
         language = "ms" if rng.random() < (0.35 if language == "en" else 0.8) else "en"
     elif rng.random() < (0.4 if language == "id" else 0.06):
         language = "en"
-    own, english = load_patterns(FOLDER / f"{language}.toml"), load_patterns(FOLDER / "en.toml")
 
     def resolve(name: str) -> str:
-        return expand(rng, own.get(name) or english[name], resolve)
+        return expand(rng, pattern_of(language, f"goods.{name}"), resolve)
 
     return expand(rng, pattern, resolve)
 
@@ -58,7 +55,7 @@ def goods_text(rng: random.Random, market: Market, pattern: str) -> str:
 def describe(rng: random.Random, market: Market, wares: str, terse: bool = False) -> str:
     """An item's name. A `terse` one is cut down as a till's is."""
     words = goods_text(rng, market, wares).split()
-    draw = rng.random()
+    draw = rng.random() * (1 if market.is_latin else 4)  # An invented word is in Latin letters.
     if draw < 0.14:
         words.insert(rng.randint(0, len(words)), invent_word(rng))
     elif draw < 0.24:

@@ -5,18 +5,21 @@ import re
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
-from pathlib import Path
 
 from faker import Faker
 from stdnum import iban
 
 from seetell.core.values.words import fold
 from seetell.datasets.generators.commerce.markets import Market
-from seetell.datasets.generators.commerce.patterns import expand, invent_word, load_patterns
+from seetell.datasets.generators.commerce.patterns import expand, invent_word
+from seetell.datasets.generators.commerce.wording import defaults, language_file
 
 POOL = 100  # numbers of each form; a valid one can take a hundred tries, so they are kept
 INSTITUTIONS = 0.25  # their share of the firms
-DATA = Path(__file__).with_suffix(".toml")
+# Trades that take another's kind of name.
+NAMED_LIKE = {"cafe": "coffee", "fastfood": "restaurant", "bar": "restaurant", "hardware": "shop", "clothing": "shop",
+              "stationery": "shop", "electronics": "shop", "wholesale": "firm", "services": "firm",
+              "parking": "transport", "taxi": "transport", "travel": "carrier", "utility": "supplier"}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -37,13 +40,13 @@ def _faker(locale: str) -> Faker:
 
 
 def local_text(rng: random.Random, market: Market, pattern: str) -> str:
-    """Expand a pattern whose references are keys of parties.toml or else Faker's methods, like `<city>`."""
-    tables = load_patterns(DATA)
+    """Expand a pattern whose references are keys of the `names` tables or else Faker's methods, like `<city>`."""
+    tables = market.names, language_file(market.language).get("names", {}), defaults()["names"]
 
     def resolve(name: str) -> str:
-        for scope in market.country, market.language, "any":
-            if name in tables.get(scope, ()):
-                return expand(rng, tables[scope][name], resolve)
+        for names in tables:
+            if name in names:
+                return expand(rng, names[name], resolve)
         fake = _faker(market.faker or market.locale)
         fake.random = rng
         return " ".join(getattr(fake, name)().split())
@@ -86,16 +89,16 @@ def _party(rng: random.Random, market: Market, name: str, legal_name: str, mailb
 
 def make_company(rng: random.Random, market: Market, trade: str = "services") -> Party:
     """A business whose name suits the trade, which is one of `goods.TRADES`."""
-    kind = load_patterns(DATA)["sign_of"].get(trade, trade)
+    kind = NAMED_LIKE.get(trade, trade)
     pattern = local_text(rng, market, "<company_form>").replace("KIND", f"<{kind}>").replace("NAME", "<proper>")
     if kind == "firm" and rng.random() < INSTITUTIONS:
         name = local_text(rng, market, "<institution>")
         return _party(rng, market, name, name, local_text(rng, market, "<mailbox>"))
-    name, form = local_text(rng, market, pattern), expand(rng, market.legal_form)
-    legal_name = f"{form} {name}" if market.country == "ID" else f"{name} {form}"
+    name, form = local_text(rng, market, pattern), local_text(rng, market, market.legal_form)
+    legal_name = form.replace("NAME", name) if "NAME" in form else f"{name} {form}"
     return _party(rng, market, name, legal_name, local_text(rng, market, "<mailbox>"))
 
 
 def make_person(rng: random.Random, market: Market) -> Party:
-    name = local_text(rng, market, "<first_name> <last_name>")
+    name = local_text(rng, market, "<person>")
     return _party(rng, market, name, name, "mail")

@@ -43,6 +43,18 @@ def _parse(pattern: str) -> Choice:
     return choice
 
 
+def alternatives(pattern: str) -> list[str]:
+    """The pattern's outermost choices, each a pattern itself."""
+    found, depth = [""], 0
+    for char in pattern:
+        depth += (char == "{") - (char == "}")
+        if char == "|" and not depth:
+            found.append("")
+        else:
+            found[-1] += char
+    return found
+
+
 def expand(rng: random.Random, pattern: str, resolve: Callable[[str], str] | None = None) -> str:
     """One of the texts that the pattern stands for. `<word>` is an invented word."""
 

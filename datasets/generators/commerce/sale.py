@@ -89,6 +89,7 @@ def make_price(rng: random.Random, market: Market, dollars: float, ending: str =
     value = Decimal(f"{dollars:.3f}") * market.scale
     if not market.decimals:
         step = Decimal(rng.choice([500, 1000, 1000] if ending != "any" else [1, 100, 100, 500]))
+        step = step if market.scale > 1000 else max(ONE, step / 100)
     elif ending == "any":
         step = CENT
     else:
@@ -171,10 +172,9 @@ def make_sale(
         groups[item.tax_rate] = groups.get(item.tax_rate, ZERO) + item.amount
     groups = {rate: money(market, part * charged / (items_total or ONE)) for rate, part in sorted(groups.items())[::-1]}
     groups[max(groups)] += charged - sum(groups.values())
-    if stacked_rates:
-        groups = dict(zip(stacked_rates, [charged - groups.get(ZERO, ZERO)] * len(stacked_rates), strict=True))
+    stacked = [(rate, charged - groups.get(ZERO, ZERO)) for rate in stacked_rates]  # Two may have the same rate.
     taxes = []
-    for rate, part in groups.items():
+    for rate, part in stacked or groups.items():
         amount = money(market, part * rate / (100 + rate if tax_included else 100))
         taxes.append(TaxLine(rate, part - amount if tax_included else part, amount))
     tax = sum((line.amount for line in taxes), ZERO)

@@ -10,12 +10,14 @@ from typing import Literal, NamedTuple
 from PIL import Image
 
 from seetell.core.geometry import Box
+from seetell.core.values.words import CJK
 from seetell.datasets.rendering.render import Style
 from seetell.datasets.rendering.sheet import Piece, Sheet, Tag
 
 Align = Literal["left", "centre", "right"]
 Text = list[Piece]
 SHARE = {"left": 0.0, "centre": 0.5, "right": 1.0}
+BREAK = re.compile(rf" +(?![:%])|(?<=[{CJK}、。，])(?=[{CJK}])")
 RULE = 1.5  # px
 
 
@@ -71,10 +73,10 @@ def measure(pieces: Text, style: Style) -> float:
 
 
 def _wrap(pieces: Text, style: Style, width: float) -> list[Text]:
-    """Break at spaces, but never inside an amount or a date."""
+    """Break at spaces and between CJK characters, but never inside an amount or a date."""
     whole = plain(pieces)
     tags: list[Tag | None] = [None if isinstance(p, str) else p[1] for p in pieces for _ in plain([p])]
-    gaps = [gap.span() for gap in re.finditer(r" +(?![:%])", whole) if not ((tag := tags[gap.start()]) and tag.value)]
+    gaps = [gap.span() for gap in BREAK.finditer(whole) if not ((tag := tags[gap.start()]) and tag.value)]
     edges, spans, start, last = style.edges(whole), [], 0, None
     for gap in [*gaps, (len(whole), len(whole))]:
         if last and edges[gap[0]] - edges[start] > width:

@@ -5,13 +5,16 @@ import random
 import re
 from dataclasses import replace
 from decimal import Decimal
+from pathlib import Path
 
 from seetell.datasets.generators.commerce import (
     Item,
+    Market,
     Party,
     Sale,
     choose_formatter,
     expand,
+    load_patterns,
     make_company,
     make_iban,
     make_items,
@@ -19,10 +22,11 @@ from seetell.datasets.generators.commerce import (
     make_sale,
     markets,
 )
+from seetell.datasets.generators.commerce.markets import choose_market
 from seetell.datasets.generators.commerce.parties import local_text
 from seetell.datasets.generators.commerce.sale import CENT, ONE, ZERO, make_price, money
+from seetell.datasets.generators.commerce.wording import favour_first, phrases
 from seetell.datasets.generators.invoices.blocks import Text, joined, plain
-from seetell.datasets.generators.invoices.wording import customs, favour_first, phrases
 from seetell.datasets.rendering.sheet import RAISED, TOTAL_DUE, Tag
 
 TRADES = {"services": 50, "wholesale": 22, "electronics": 7, "hardware": 7, "stationery": 4, "hotel": 2, "clothing": 2,
@@ -33,7 +37,15 @@ VARIANTS = {"folio": ("invoice", "hotel"), "ticket": ("receipt", "travel")}
 PAYABLE = ("invoice", "proforma", "reminder")  # These ask for payment, and so they look alike.
 FOREIGN_SIGNS = {"EUR": "€|EUR|EUR", "USD": "USD|USD|US$"}
 SERVICES = ("services", "hotel", "utility")
+CUSTOMS = Path(__file__).with_name("customs.toml")
 FIRST_DAY = dt.date(2008, 1, 1)
+
+
+def _in_english(market: Market) -> Market:
+    return replace(
+        market, locale=f"en_{market.country}", office_tax_name="VAT", named_dates=markets()["en_GB"].named_dates,
+        heads=markets()["en_GB"].heads, own_heads=(), percent_first=False,
+    )  # fmt: skip
 
 
 class Deal:
@@ -41,8 +53,7 @@ class Deal:
         """`kind` is a key of the phrases' titles. A `long` deal has items for more than a page."""
         self.rng, self.variant = rng, kind
         kind, trade = VARIANTS.get(kind, (kind, None))
-        self.kind, shares = kind, customs()["markets"]
-        market = markets()[locale or rng.choices(list(shares), list(shares.values()))[0]]
+        self.kind, market = kind, choose_market(rng, "invoices", locale)
         self.other_currency = "EUR" if market.currency == "USD" else rng.choice(["USD", "USD", "GBP", "CHF"])
         self.converts = self.chance(0.04)  # whether sums are repeated in the other currency
         if market.currency not in FOREIGN_SIGNS and self.chance(0.07):
@@ -50,15 +61,15 @@ class Deal:
             self.other_currency, self.converts, code = market.currency, self.chance(0.7), rng.choice(["EUR", "USD"])
             market = replace(market, currency=code, signs=FOREIGN_SIGNS[code], decimals=2, scale=ONE, cash_step=CENT)
         self.market = market
-        exported = market.language != "en" and market.date_order == "dmy" and self.chance(0.09)
-        self.voice = replace(market, locale=f"en_{market.country}", tax_name="VAT") if exported else market
+        exported = market.language != "en" and market.is_latin and locale is None and self.chance(0.09)
+        self.voice = _in_english(market) if exported else market  # the market whose words and habits are used
         self.language = self.voice.language
         self.format = choose_formatter(rng, self.voice, formal=True)
         if self.chance(0.1):
             self.format = replace(self.format, sign=market.currency, sign_spaced=True)
         if self.chance(0.015):
             self.format = replace(self.format, point=rng.choice(["", "", self.format.point]) + RAISED)
-        self.tax_name = expand(rng, customs()["tax_names"].get(self.voice.locale, self.voice.tax_name))
+        self.tax_name = expand(rng, self.voice.office_tax_name or self.voice.tax_name)
         self.busy = rng.uniform(0.35, 1.25)  # scales the chance of everything that a document can do without
         self.trade = trade or rng.choices(list(TRADES), list(TRADES.values()))[0]
         self._choose_parties()
@@ -68,7 +79,7 @@ class Deal:
         self.at_once = self.chance(0.12)
         self.due_date = self.date + dt.timedelta(0 if self.at_once else self.days)
         self.number = self.pattern("document_number")
-        self.reference = self._dated(customs()["references"].get(market.country, customs()["payment_reference"]))
+        self.reference = self.pattern("payment_reference")
         self.iban = make_iban(rng, market)
         if self.iban and self.chance(0.65):
             self.iban = " ".join(re.findall(".{1,4}", self.iban))
@@ -94,7 +105,7 @@ class Deal:
         elif kind == "invoice" and self.chance(0.6 if self.trade == "utility" else 0.04):
             self.previous = money(market, abs(self.total) * rng.randint(50, 160) / 100)
             self.settled = self.previous if self.chance(0.5) else ZERO  # what was paid of the last bill
-        elif kind == "invoice" and self.chance(0.15 if market.country in customs()["withholding"] else 0.005):
+        elif kind == "invoice" and self.chance(market.withholding):
             self.withheld = money(market, sale.net * rng.choice([2, 7, 10, 15, 20]) / 100)
         self.due = self.total + self.previous - self.settled - self.paid - self.withheld
         # Whether the totals have a line for what is left to pay, under the total.
@@ -116,23 +127,28 @@ class Deal:
         rng, market = self.rng, self.market
         freelance = self.trade == "services" and self.chance(0.2)
         self.vendor = make_person(rng, market) if freelance else make_company(rng, market, self.trade)
-        abroad = rng.choice(list(markets().values())) if self.chance(0.25 if self.voice != market else 0.05) else market
+        others = [other for other in markets().values() if other.is_latin]
+        abroad = rng.choice(others) if self.chance(0.25 if self.voice != market else 0.05) else market
         self.private = self.chance(0.3)
         self.customer = make_person(rng, abroad) if self.private else make_company(rng, abroad)
         if abroad != market or self.chance(0.2):
             self.customer = replace(self.customer, address=[*self.customer.address, abroad.country_name])
             if self.chance(0.7):
                 self.vendor = replace(self.vendor, address=[*self.vendor.address, market.country_name])
-        self.vendor, self.customer = self._named(self.vendor), self._named(self.customer)
+        # The head may have only a brand or a branch, and the footer the company's registered name.
+        self.brand = self.vendor.name + rng.choice(["", "", " " + local_text(rng, market, "<city>")])
+        self.branded = not freelance and self.chance(0.2)
+        self.vendor, self.customer = self._named(self.vendor, self.branded), self._named(self.customer)
 
-    def _named(self, party: Party) -> Party:
-        name = party.legal_name if self.chance(0.72) else party.name
-        if self.chance(0.1):
+    def _named(self, party: Party, in_full: bool = False) -> Party:
+        name = party.legal_name if in_full or self.chance(0.72) else party.name
+        if self.chance(0.1 if self.market.is_latin else 0.01):
             box = f"{self.pick('caption.po_box')} {self.rng.randint(10, 99999)}"
             party = replace(party, address=[*party.address[: self.rng.randint(0, 1)], box, *party.address[1:]])
         if self.chance(0.08):
             party = replace(
-                party, tax_id=self.rng.choice([party.tax_id, expand(self.rng, customs()["foreign_tax_id"])])
+                party,
+                tax_id=self.rng.choice([party.tax_id, expand(self.rng, load_patterns(CUSTOMS)["foreign_tax_id"])]),
             )
         if self.chance(0.12):
             address = [line.upper() for line in party.address] if self.chance(0.5) else party.address
@@ -164,11 +180,11 @@ class Deal:
             named = replace(items[-1], description=self.pick("sum.discount")) if price else items[-1]
             items[-1] = self._priced(replace(named, quantity=ONE, tax_rate=items[0].tax_rate), price)
         stacked = []
-        if not self.untaxed and self.chance({"IN": 0.75, "CA": 0.6, "US": 0.15}.get(market.country, 0)):
-            stacked = rng.choice(customs()["stacked_taxes"][market.country])
+        if market.stacked_taxes and not self.untaxed and self.chance(0.15 if market.country == "US" else 0.7):
+            stacked = list(rng.choice(market.stacked_taxes))
             self.tax_names = [name for name, _ in stacked]
             items = [replace(item, tax_rate=sum((Decimal(rate) for _, rate in stacked), ZERO)) for item in items]
-        gross_prices = 0.9 if self.variant in VARIANTS else 0.13
+        gross_prices = 0.9 if self.variant in VARIANTS else market.gross_invoices
         sale = make_sale(
             rng, market, items, discount=self.variant not in VARIANTS and self.chance(0.14),
             service=self.trade == "hotel" and self.variant != "folio" and self.chance(0.3),
@@ -191,10 +207,16 @@ class Deal:
         return self.rng.random() < share * self.busy
 
     def pick(self, key: str) -> str:
-        return favour_first(self.rng, phrases(self.language, key))
+        """One of the key's phrases, with references to values left in it."""
+        return self.spell(favour_first(self.rng, phrases(self.language, key)))
+
+    def spell(self, phrase: str) -> str:
+        return expand(self.rng, phrase, lambda name: self.pick(name) if "." in name else f"<{name}>")
 
     def pattern(self, key: str) -> str:
-        return self._dated(customs()[key])
+        """A new number or code, in the market's own form if it has one."""
+        own = getattr(self.market, key, "") if self.chance(0.9) else ""
+        return self._dated(own or load_patterns(CUSTOMS)[key])
 
     def _dated(self, pattern: str) -> str:
         return re.sub("~(.)", lambda part: self.date.strftime({"Y": "%Y", "X": "%y", "M": "%m"}[part[1]]),
@@ -211,16 +233,23 @@ class Deal:
         return self.fill(self.pick(key), **values)
 
     def fill(self, phrase: str, **values: Text) -> Text:
+        """`<name>` is a value, and words in backticks are the caption of the value that follows them."""
         pieces: Text = []
-        for caption, name, words in re.findall(r"\[(.*?)\]|\{(\w+)\}|([^[{]+)", phrase):
+        for caption, name, words in re.findall(r"`(.*?)`|<(\w+)>|([^`<]+)", phrase):
             if name:
                 pieces += values[name] if name in values else self.value(name)
             elif caption:
-                announced = re.findall(r"\{(\w+)", phrase.partition(f"[{caption}]")[2])[0]
+                announced = re.findall(r"<(\w+)", phrase.partition(f"`{caption}`")[2])[0]
                 pieces.append((caption, Tag(f"caption.{self.payable if announced == 'total' else announced}")))
             else:
                 pieces.append(words)
         return pieces
+
+    def prose(self, key: str, count: int) -> Text:
+        """A paragraph of the key's sentences. A period that it mentions is not the one that is billed."""
+        options = phrases(self.language, key)
+        sentences = map(self.spell, self.rng.sample(options, min(count, len(options))))
+        return joined((self.fill(sentence, period=self.value("other_date")) for sentence in sentences), " ")
 
     def words(self, key: str) -> str:
         return plain(self.say(key))
@@ -240,6 +269,8 @@ class Deal:
         match name:
             case "vendor_name" | "customer_name":
                 return [((self.vendor if name == "vendor_name" else self.customer).legal_name, Tag(name))]
+            case "letterhead":
+                return [(self.brand if self.branded else self.vendor.legal_name, Tag("vendor_name"))]
             case "vendor_tax_id" | "customer_tax_id":
                 return [((self.vendor if name == "vendor_tax_id" else self.customer).tax_id, Tag(name))]
             case "vendor_address":
@@ -280,7 +311,7 @@ class Deal:
                     self.date + dt.timedelta(rng.choice([0, rng.randint(-45, 0), rng.randint(-9, 20)])), None
                 )
             case "period" if self.chance(0.15):
-                return form.date(self.service[0], None, "(month) (yyyy)")
+                return form.date(self.service[0], None, "(month) (yyyy)" if self.market.is_latin else "(mm)/(yyyy)")
             case "period":
                 return joined([self.value("service_start"), self.value("service_end")], self.pattern("range_mark"))
             case "other_amount":
@@ -288,7 +319,7 @@ class Deal:
             case "percent":
                 return form.rate(Decimal(rng.choice(["1", "1.5", "2", "2", "3", "5", "8", "10"])))
             case "person":
-                return [local_text(rng, self.market, "<first_name> <last_name>")]
+                return [local_text(rng, self.market, "<person>")]
             case "city":
                 return [local_text(rng, self.market, "<city>")]
             case "code":

@@ -5,14 +5,13 @@ import random
 from seetell.core.schema import DocumentType, Subtype
 from seetell.datasets.generators.commerce.sale import ZERO
 from seetell.datasets.generators.invoices import foot, statements, travel
-from seetell.datasets.generators.invoices.blocks import Block, Text, joined, plain, stack
+from seetell.datasets.generators.invoices.blocks import Block, Text, plain, stack
 from seetell.datasets.generators.invoices.deal import Deal
 from seetell.datasets.generators.invoices.head import Head
 from seetell.datasets.generators.invoices.items import Table
 from seetell.datasets.generators.invoices.look import Look
 from seetell.datasets.generators.invoices.pages import Pages
 from seetell.datasets.generators.invoices.parties import Parties
-from seetell.datasets.generators.invoices.wording import phrases
 from seetell.datasets.rendering.sheet import Generated, Sheet
 
 KINDS = {"invoice": 58, "folio": 6, "credit_note": 9, "receipt": 5, "ticket": 7, "quote": 2, "proforma": 2.5,
@@ -38,7 +37,11 @@ def generate_invoice(rng: random.Random, locale: str | None = None, kind: str | 
 def _bill(look: Look) -> list[Sheet]:
     deal = look.deal
     head = Head(look, Parties(look))
-    pages = Pages(look, foot.footer(look, not head.parts & {"vendor", "from"}), lambda: foot.running_head(look))
+    pages = Pages(
+        look,
+        foot.footer(look, deal.branded or not head.parts & {"vendor", "from", "from_line"}),
+        lambda: foot.running_head(look),
+    )
     top = [*head.blocks(), _introduction(look, head.family == "letter_heads")]
     if deal.variant == "ticket":
         top.append(travel.itinerary(look))
@@ -108,11 +111,8 @@ def _introduction(look: Look, letter: bool) -> Block:
 
 def _prose(look: Look, paragraphs: int) -> list[Block]:
     deal, blocks = look.deal, [look.text(look.deal.say("sentence.subject"), look.width, look.large(1, 1.6))]
-    period = deal.value("other_date")  # A period in prose is not the one that is billed.
-    for _ in range(paragraphs):
-        sentences = look.rng.sample(phrases(deal.language, "sentence.prose"), look.rng.randint(2, 5))
-        blocks.append(look.text(joined((deal.fill(words, period=period) for words in sentences), " "), look.width))
-    return blocks
+    texts = [deal.prose("sentence.prose", look.rng.randint(2, 5)) for _ in range(paragraphs)]
+    return blocks + [look.text(text, look.width) for text in texts]
 
 
 def _letter(look: Look) -> list[Sheet]:

@@ -1,12 +1,12 @@
 """All that follows the items: sums, how to pay, small print, and the footer."""
 
+from seetell.datasets.generators.commerce.wording import phrases
 from seetell.datasets.generators.invoices import parties
 from seetell.datasets.generators.invoices.blocks import Align, Block, Text, joined, rule, spread, stack
 from seetell.datasets.generators.invoices.deal import BILLS, PAYABLE
 from seetell.datasets.generators.invoices.head import Head, date_pair, number_pair, payable_pair
 from seetell.datasets.generators.invoices.look import Look
 from seetell.datasets.generators.invoices.totals import Totals
-from seetell.datasets.generators.invoices.wording import phrases
 
 
 def _notes(look: Look, width: float) -> Block:
@@ -22,7 +22,7 @@ def _notes(look: Look, width: float) -> Block:
     if deal.untaxed and deal.market.country != "US" and deal.chance(0.7):
         lines.append(deal.say("sentence.no_tax"))
     notes = look.rng.sample(phrases(deal.language, "sentence.note"), 2)
-    lines += [deal.fill(note) for note in notes if deal.extra(0.35)]
+    lines += [deal.fill(deal.spell(note)) for note in notes if deal.extra(0.35)]
     heading = [*look.caption("heading.notes"), look.colon] if lines and deal.chance(0.4) else []
     style = look.rng.choice([look.body, look.body, look.small])
     body = look.lines([joined(lines, " ")] if deal.chance(0.3) else lines, width, style)
@@ -70,7 +70,7 @@ def after_items(look: Look, head: Head, signs: bool) -> list[Block]:
     taxes = totals.tax_table(min(room, width * rng.uniform(0.5, 1))) if totals.tabled else Block()
     rest = [look.pairs(head.payment, min(room, width * 0.7))] if head.payment else []
     rest.append(_notes(look, room))
-    if "bank" not in head.parts and deal.kind in PAYABLE and deal.chance(0.38):
+    if not head.parts & {"bank", "bank_box"} and deal.kind in PAYABLE and deal.chance(0.38):
         rest.insert(rng.randint(0, len(rest)), parties.bank(look, room))
     elif deal.kind == "invoice" and deal.extra(0.08):
         rest.append(head.people.remit_to(room))
@@ -79,13 +79,16 @@ def after_items(look: Look, head: Head, signs: bool) -> list[Block]:
     else:
         blocks = [stack([sums], align="left" if layout == "left" else "right", width=width)]
         blocks.insert(rng.randint(0, 1), stack([taxes], align=rng.choice(["left", "right"]), width=width))
-    blocks += [look.text(totals.in_words(), width), *rest]
+    blocks += [look.text(totals.in_words(), width), *head.below_items(), *rest]
     if deal.kind in BILLS and deal.extra(0.45):
         align: Align = rng.choice(["left", "centre"])
         thanks = look.text(deal.say("sentence.thanks"), width, rng.choice([look.body, look.bold]), align)
         blocks.append(stack([thanks], align=align, width=width))
     if deal.extra(0.4 if head.family != "business_heads" else 0.13):
         blocks.append(closing(look, width))
+    if deal.extra(0.4):
+        counts = {"sentence.note": rng.randint(2, 7), "sentence.prose": rng.randint(0, 5), "sentence.legal": 1}
+        blocks.append(look.lines([deal.prose(key, count) for key, count in counts.items()], width, look.small))
     slips = deal.market.country == "CH" or deal.trade == "utility"
     if deal.kind == "invoice" and deal.due and deal.chance(0.4 if slips else 0.04):
         blocks.append(_slip(look))
@@ -97,7 +100,7 @@ def after_items(look: Look, head: Head, signs: bool) -> list[Block]:
 def footer(look: Look, needed: bool) -> Block:
     """The vendor's particulars in small type. They are `needed` where the head gave no address."""
     deal, rng, width = look.deal, look.rng, look.width
-    if not deal.chance(0.93 if needed else 0.3 if deal.language == "en" else 0.6):
+    if not deal.branded and not deal.chance(0.93 if needed else 0.3 if deal.language == "en" else 0.6):
         return Block()
     line = rule(width, rng.choice([0, 150])) if deal.chance(0.6) else Block()
     groups = [
@@ -105,6 +108,8 @@ def footer(look: Look, needed: bool) -> Block:
         parties.registrations(look),
         parties.account(look) if deal.extra(0.7) else [],
     ]
+    if groups[2] and deal.extra(0.25):
+        groups.append(parties.other_account(look))
     if deal.extra(0.3):
         groups[1].append(look.aside("caption.director", deal.value("person")))
     groups = [group for group in groups if group]

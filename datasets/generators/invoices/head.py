@@ -2,15 +2,18 @@
 
 import datetime as dt
 from dataclasses import replace
+from itertools import dropwhile, takewhile
 
+from seetell.datasets.generators.commerce import load_patterns
+from seetell.datasets.generators.commerce.wording import capitals
 from seetell.datasets.generators.invoices import parties
 from seetell.datasets.generators.invoices.blocks import BOXED, Align, Block, CellStyle, Text, rule, spread, stack
-from seetell.datasets.generators.invoices.deal import BILLS, PAYABLE, SERVICES
+from seetell.datasets.generators.invoices.deal import BILLS, CUSTOMS, PAYABLE, SERVICES
 from seetell.datasets.generators.invoices.look import Look, Pair
-from seetell.datasets.generators.invoices.wording import customs
 from seetell.datasets.rendering.sheet import Tag
 
 Plan = list[list[list[str]]]  # rows of cells of parts
+ITEMS = [["items"]]  # the row of a plan at which the items stand
 FAMILIES = ("business_heads", "letter_heads", "form_heads")
 
 
@@ -74,7 +77,7 @@ def payment_pairs(look: Look) -> list[Pair]:
         pairs += card_pairs(look)
     elif deal.extra(0.15 if deal.language in ("en", "de") else 0.5):
         pairs.append(look.pair("payment_method", [(deal.pick("value.transfer"), Tag("payment_method"))]))
-    if deal.kind == "invoice" and deal.chance(0.7 if deal.market.country in customs()["references"] else 0.04):
+    if deal.kind == "invoice" and deal.chance(0.7 if deal.market.payment_reference else 0.04):
         pairs.append(look.pair("payment_reference"))
     return pairs
 
@@ -84,7 +87,7 @@ def _side_pairs(look: Look) -> list[Pair]:
     deal = look.deal
     chances = [
         ("other_number", "code", 0.4), ("other_number", "code", 0.2), ("other_person", "person", 0.18),
-        ("other_date", "other_date", 0.9 if deal.language in ("de", "pl", "cs") else 0.3),
+        ("other_date", "other_date", deal.voice.supply_date),
         ("valid_until", "due_date", 0.9 * (deal.kind in ("quote", "proforma", "order"))),
         ("original", "code", 0.8 if deal.kind == "credit_note" else 0.03),
     ]  # fmt: skip
@@ -127,16 +130,17 @@ class Head:
     def __init__(self, look: Look, people: parties.Parties) -> None:
         self.look, self.people, self.deal = look, people, look.deal
         deal, rng = look.deal, look.rng
-        self.family = rng.choices(FAMILIES, customs()["heads"].get(deal.language, customs()["heads"]["default"]))[0]
+        self.family = rng.choices(FAMILIES, deal.voice.heads)[0]
         self.plan = self._choose_plan()
         if deal.variant == "folio" and not any("meta" in cell for cells in self.plan for cell in cells):
-            self.plan.append([["meta"]])  # A folio always has a place for the dates of the stay.
+            self.plan.insert(1, [["meta"]])  # A folio always has a place for the dates of the stay.
         self.parts = parts = {part for cells in self.plan for cell in cells for part in cell}
         groups = [part for part in ("meta", "more", "strip") if part in parts]
-        titled = not groups or deal.chance(0.6 if self.family != "business_heads" else 0.27)
-        self.heading = (
-            "dated" if titled and "place" not in parts and deal.chance(0.17) else "numbered" if titled else ""
+        titled = not groups or deal.chance(
+            max(deal.voice.dated_titles, 0.6 if self.family != "business_heads" else 0.27)
         )
+        dated = not groups or deal.chance(deal.voice.dated_titles + 0.07)
+        self.heading = "dated" if titled and "place" not in parts and dated else "numbered" if titled else ""
         # A number, and perhaps a date, may stand under the title with no caption.
         self.bare = rng.choice([1, 1, 2]) if not titled and deal.chance(0.14) else 0
         main = []
@@ -160,22 +164,26 @@ class Head:
 
     def _choose_plan(self) -> Plan:
         deal, rng = self.deal, self.look.rng
-        plan = [[cell.split() for cell in cells.split("|")] for cells in rng.choice(customs()[self.family]).split("/")]
+        is_own = bool(deal.voice.own_heads) and deal.chance(0.6)
+        form = rng.choice(deal.voice.own_heads if is_own else load_patterns(CUSTOMS)[self.family])
+        plan = [[cell.split() for cell in cells.split("|")] for cells in form.split("/")]
         unwanted = {"ship"} if not deal.extra(0.6) else set()
+        if deal.kind not in BILLS or deal.variant == "folio":
+            unwanted.add("items")
         if deal.kind not in BILLS or deal.kind == "credit_note":
             unwanted |= {"box", "banner"}
         if deal.chance(0.04):
             unwanted.add("customer")
         plan = [[[part for part in cell if part not in unwanted] for cell in cells] for cells in plan]
         plan = [cells[::-1] if deal.chance(0.12) else cells for cells in plan]
-        if deal.chance(0.08):
+        if not is_own and deal.chance(0.08):
             index = rng.randrange(len(plan) - 1) if len(plan) > 1 else 0
             plan[index : index + 2] = plan[index : index + 2][::-1]
         return plan
 
     def _title(self, width: float, align: Align) -> Block:
         look, deal = self.look, self.deal
-        title: Text = [deal.title.upper() if deal.chance(0.25 if self.heading else 0.5) else deal.title]
+        title: Text = [capitals(deal.title) if deal.chance(0.25 if self.heading else 0.5) else deal.title]
         if not self.heading and deal.chance(0.03):
             title = [" ".join(deal.title.upper())]
         words = deal.say(f"heading.{self.heading}", title=title) if self.heading else title
@@ -201,7 +209,7 @@ class Head:
         look, deal, people, parts = self.look, self.deal, self.people, self.parts
         match name:
             case "logo":
-                return parties.logo(look, width, align, named=not parts & {"vendor", "from", "sender"})
+                return parties.logo(look, width, align, named=not parts & {"vendor", "from", "from_line", "sender"})
             case "vendor" | "from":
                 return people.vendor(width, align, name == "from", deal.chance(0.15 if "logo" in parts else 0.75))
             case "customer":
@@ -209,6 +217,12 @@ class Head:
                 return people.customer(
                     width, "left" if deal.chance(0.7) else align, captioned and "sender" not in parts
                 )
+            case "from_line" | "to_line":
+                return parties.run_in(look, "vendor" if name == "from_line" else "customer", width)
+            case "addressee":
+                return parties.addressee(look, width)
+            case "bank_box":
+                return parties.bank_box(look, width)
             case "ship":
                 return people.ship_to(width, "left")
             case "for":
@@ -252,9 +266,13 @@ class Head:
             blocks.append(stack([block], align="right" if last else "left", width=room))
         return spread(blocks, look.width)
 
+    def below_items(self) -> list[Block]:
+        """Some forms name the seller under the sums."""
+        return [self._row(cells) for cells in dropwhile(lambda cells: cells != ITEMS, self.plan)][1:]
+
     def blocks(self) -> list[Block]:
         look = self.look
-        rows = [self._row(cells) for cells in self.plan]
+        rows = [self._row(cells) for cells in takewhile(lambda cells: cells != ITEMS, self.plan)]
         if self.deal.chance(0.25):
             rows[0] = stack([rows[0], rule(look.width, look.rng.choice([0, 150]))])
         if self.deal.chance(0.3 if self.deal.trade == "utility" else 0.1):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from seetell.datasets.generators.commerce import Item
+from seetell.datasets.generators.commerce import Item, expand
 from seetell.datasets.generators.commerce.sale import ZERO, money
 from seetell.datasets.generators.invoices.blocks import (
     BARE,
@@ -58,10 +58,9 @@ def _choose_columns(look: Look) -> list[str]:
         middle = [*count, *front, *named, *price] if "position" not in front else [*front, *count, *named, *price]
     else:
         middle = [*front, *named, *price, *count] if draw < 0.32 else [*front, *named, *count, *price]
-    if taxed and not sale.tax_included and deal.chance(0.75 if deal.language in ("pl", "cs") else 0.1):
-        ends = [["net", "tax_rate", "tax_amount", "gross"], ["tax_rate", "net", "tax_amount", "gross"],
-                ["net", "tax_rate", "gross"], ["tax_rate", "net", "gross"], ["net", "tax_amount", "gross"]]  # fmt: skip
-        return [name for name in middle if name not in ("date", "ordered", "back_order")] + deal.rng.choice(ends)
+    if taxed and not sale.tax_included and deal.chance(deal.voice.tax_columns):
+        ending = expand(deal.rng, deal.voice.item_endings).split()
+        return [name for name in middle if name not in ("date", "ordered", "back_order")] + ending
     if taxed and deal.chance(0.8 if len(sale.taxes) > 1 else 0.08 if deal.market.country == "US" else 0.3):
         tax = "tax_rate" if deal.chance(0.8) else "tax_amount"
         return deal.rng.choice([[*middle, tax, "amount"]] * 3 + [[*middle, "amount", tax]])
@@ -109,7 +108,7 @@ class Table:
         self.cells = [[self._cell(name, item, n) for name in self.columns] for n, item in enumerate(deal.sale.items)]
         self.keys = [self._heading_key(name) for name in self.columns]
         self.headings = [self._heading(name, key) for name, key in zip(self.columns, self.keys, strict=True)]
-        self.sums = self._sums() if "gross" in self.columns and deal.chance(0.6) else []
+        self.sums = self._sums() if "net" in self.columns and deal.chance(0.6) else []
         self.headless = len(self.columns) == 2 and deal.chance(0.3)
         self._fit()
 
@@ -178,9 +177,10 @@ class Table:
         deal, sale = self.deal, self.deal.sale
         if sale.net != sale.items_total or sale.rounding:
             return []
+        caption = ("sum.any_total", "total") if "gross" in self.columns else ("sum.subtotal", "subtotal")
         known = {"net": self._money(sale.net, "subtotal"), "tax_amount": self._money(sale.tax, "tax"),
                  "gross": self._money(deal.total, "total"),
-                 "description": self.look.caption("sum.any_total", "total")}  # fmt: skip
+                 "description": self.look.caption(*caption)}  # fmt: skip
         return [known.get(name, []) for name in self.columns]
 
     def _fit(self) -> None:

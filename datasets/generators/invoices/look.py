@@ -4,7 +4,8 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from seetell.datasets.generators.commerce import invent_word
+from seetell.datasets.generators.commerce import expand, invent_word
+from seetell.datasets.generators.commerce.wording import capitals
 from seetell.datasets.generators.invoices.blocks import (
     BARE,
     BOXED,
@@ -51,10 +52,8 @@ class Look:
         self.leading = rng.uniform(1.12, 1.5)
         self.gap = size * rng.uniform(0.8, 2.4)
         self.shade = rng.randint(205, 242)
-        self.capitals = deal.chance(0.25 if deal.language == "en" else 0.12)
-        self.colon = rng.choice([":", ":", ""])
-        if self.colon and deal.chance({"fr": 0.75, "id": 0.4, "ms": 0.4}.get(deal.language, 0.05)):
-            self.colon = " :"
+        self.capitals = deal.chance(deal.voice.capitals)
+        self.colon = expand(rng, deal.voice.colons)
 
     def large(self, low: float, high: float) -> Style:
         return replace(self.bold if self.deal.chance(0.75) else self.body, size=self.size * self.rng.uniform(low, high))
@@ -75,7 +74,7 @@ class Look:
         for bare, run in groupby(phrase, lambda piece: isinstance(piece, str)):
             if bare:
                 words = "".join(map(str, run))
-                pieces.append((words.upper() if self.capitals else words, tag))
+                pieces.append((capitals(words) if self.capitals else words, tag))
             else:
                 pieces += run
         return pieces
@@ -101,7 +100,8 @@ class Look:
         if (last if isinstance(last, str) else last[0]).endswith("#") and self.deal.chance(0.6):
             return [*pair.caption, self.rng.choice(["", " "]), *pair.value]
         colon = self.colon if colon is None else colon
-        return [*pair.caption, colon if colon and self.deal.chance(0.04) else colon + " ", *pair.value]
+        unspaced = colon == "：" or (colon and self.deal.chance(0.04))  # The wide colon has its own space.
+        return [*pair.caption, colon if unspaced else colon + " ", *pair.value]
 
     def listed(self, pairs: list[Pair], width: float, align: Align = "left", style: Style | None = None) -> Block:
         """Each value straight after its caption."""

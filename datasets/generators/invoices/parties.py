@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image
 
-from seetell.datasets.generators.commerce import Party, expand, make_company
+from seetell.datasets.generators.commerce import Party, expand, make_company, make_iban
 from seetell.datasets.generators.commerce.parties import local_text
 from seetell.datasets.generators.invoices.blocks import (
     BOXED,
@@ -13,12 +13,16 @@ from seetell.datasets.generators.invoices.blocks import (
     Block,
     CellStyle,
     Text,
+    joined,
     picture,
+    row,
+    rule,
     spread,
     stack,
     text,
 )
 from seetell.datasets.generators.invoices.look import Look, Pair
+from seetell.datasets.labels import UNSURE
 from seetell.datasets.rendering.sheet import Tag
 from seetell.datasets.rendering.typefaces import choose_face
 
@@ -37,7 +41,7 @@ def logo(look: Look, width: float, align: Align, named: bool = False) -> Block:
     emblem = tiles(look, rng.randint(2, 5), side)
     if not named and deal.chance(0.45):
         return emblem if deal.chance(0.9) else look.text([deal.pattern("lettering")], width, look.large(1, 2), align)
-    name = deal.vendor.legal_name if deal.chance(0.5) else deal.vendor.name
+    name = deal.vendor.legal_name if not deal.branded and deal.chance(0.5) else deal.vendor.name
     style = replace(look.large(1.3, 2.6), grey=rng.choice([0, 0, 50, 100]))
     if deal.chance(0.4):
         style = replace(style, face=choose_face(rng, rng.choice(["display", "serif", "sans"])))
@@ -81,9 +85,13 @@ def registrations(look: Look, share: float = 1) -> list[Pair]:
     return pairs
 
 
+def _bank_name(look: Look) -> str:
+    return local_text(look.rng, look.deal.market, "<bank>")
+
+
 def account(look: Look) -> list[Pair]:
     deal = look.deal
-    pairs = [look.aside("caption.bank", [deal.pattern("bank")])] if deal.chance(0.65) else []
+    pairs = [look.aside("caption.bank", [_bank_name(look)])] if deal.chance(0.65) else []
     if pairs and deal.chance(0.3):
         pairs[0] = pairs[0]._replace(caption=[])
     if pairs and deal.extra(0.12):
@@ -101,6 +109,15 @@ def account(look: Look) -> list[Pair]:
     return pairs
 
 
+def other_account(look: Look) -> list[Pair]:
+    """A further bank of the vendor's. Its numbers are as right as the first's, so they are marked as unsure."""
+    deal = look.deal
+    number = make_iban(look.rng, deal.market) or deal.pattern("account")
+    bic = deal.pattern("bic").replace("__", deal.market.country)
+    keys = {"caption.iban" if deal.iban else "caption.account": number, "caption.bic": bic}
+    return [Pair([], [_bank_name(look)]), *(look.aside(key, [(text, Tag(UNSURE))]) for key, text in keys.items())]
+
+
 def bank(look: Look, width: float, align: Align = "left") -> Block:
     deal, pairs = look.deal, account(look)
     if deal.extra(0.3):
@@ -108,6 +125,38 @@ def bank(look: Look, width: float, align: Align = "left") -> Block:
     heading = look.caption("heading.bank") if deal.chance(0.7) else []
     body = look.listed(pairs, width) if deal.chance(0.6) else look.columns(pairs, width, ("left", "left"))
     return stack([look.text(heading, width, look.bold), body])
+
+
+def bank_box(look: Look, width: float) -> Block:
+    """The model payment order at the top of a Russian or Ukrainian bill, which starts with the bank's name."""
+    deal, left = look.deal, width * 0.56
+    account = look.pair("iban") if deal.iban else look.pair("bank_account", key="caption.account")
+    codes = [look.aside(f"caption.{key}", [deal.pattern(key)]) for key in ("routing", "account")]
+    ids = [tax_id(look, "vendor"), look.aside("caption.registration", [deal.pattern("registration")])]
+    payee = [joined(map(look.glued, ids), "   "), deal.value("vendor_name"), look.caption("caption.holder")]
+    rows = [([[_bank_name(look)], look.caption("caption.bank")], codes), (payee, [account])]
+    cells = [[look.lines(lines, left - 12), look.listed(pairs, width - left - 12)] for lines, pairs in rows]
+    return stack(row(pair, [left, width - left], ["left", "left"], (5, 3), BOXED) for pair in cells)
+
+
+def run_in(look: Look, side: str, width: float) -> Block:
+    """A party as one paragraph beside its caption: name, tax id, address and phone, parted by commas."""
+    deal = look.deal
+    party = deal.vendor if side == "vendor" else deal.customer
+    address: Text = [(", ".join(line.rstrip(",") for line in party.address), Tag(f"{side}_address"))]
+    parts = [deal.value(f"{side}_name"), look.glued(tax_id(look, side), ""), address]
+    parts[2:2] = [look.glued(look.aside("caption.registration", [deal.pattern("registration")]), "")] * deal.chance(0.6)
+    parts += [look.glued(look.pair("vendor_phone", key="caption.phone"))] * (side == "vendor" and deal.chance(0.6))
+    caption = look.text([*look.caption(f"caption.{side}", f"{side}_name"), ":"], width * 0.17)
+    return Block().put(caption, 0, 0).put(look.text(joined(parts, ", "), width * 0.8, look.label), width * 0.19, 0)
+
+
+def addressee(look: Look, width: float) -> Block:
+    """A customer with no caption, whose name is underlined and followed by a polite title, as in Japan."""
+    deal = look.deal
+    name = look.text(deal.say("caption.addressed"), width, look.large(1, 1.5))
+    address = look.lines(deal.address(deal.customer, "customer_address") * deal.chance(0.6), width)
+    return stack([address, stack([name, rule(name.width, space=2)])][:: look.rng.choice([1, -1])], look.size / 3)
 
 
 def sender(look: Look, width: float, alone: bool) -> Block:
@@ -137,7 +186,9 @@ class Parties:
 
     def __init__(self, look: Look) -> None:
         self.look, self.deal = look, look.deal
-        self.dress = look.rng.choices(["plain", "band", "frame", "rule", "beside", "form"], [58, 9, 10, 8, 7, 10])[0]
+        self.dress = look.rng.choices(["plain", "band", "frame", "rule", "beside"], [58, 9, 10, 8, 7])[0]
+        if look.deal.chance(look.deal.voice.party_forms):
+            self.dress = "form"
         self.name_style = look.rng.choice([look.body, look.body, look.bold, look.large(1, 1.25)])
         self.caption_style = look.rng.choice([look.bold, look.bold, look.label, look.small, look.large(1, 1.3)])
 
@@ -186,8 +237,8 @@ class Parties:
         if deal.vendor.legal_name != deal.vendor.name and deal.extra(0.08):
             lines.insert(0, deal.value("person"))
         if captioned or not large:
-            return self._block(caption, [deal.value("vendor_name"), *lines], details, width, align)
-        name = look.text(deal.value("vendor_name"), width, look.large(1.1, 2), align)
+            return self._block(caption, [deal.value("letterhead"), *lines], details, width, align)
+        name = look.text(deal.value("letterhead"), width, look.large(1.1, 2), align)
         slogan = look.text(deal.say("heading.slogan") if deal.extra(0.15) else [], width, look.small, align)
         style = look.rng.choice([look.body, look.body, look.small])
         run_on = deal.chance(0.7 if align == "centre" else 0.12)
@@ -214,7 +265,7 @@ class Parties:
         caption = look.caption("caption.customer", "customer_name") if captioned else []
         if captioned and self.dress == "form":
             return self._form("customer", caption if deal.chance(0.5) else [], details, width)
-        lines = [deal.value("customer_name")]
+        lines = [deal.say("caption.addressed")]
         if deal.private and deal.chance(0.25):
             honorific: Text = [deal.pick("caption.honorific")]
             lines = [honorific, *lines] if deal.chance(0.4) else [[*honorific, " ", *lines[0]]]

@@ -1,11 +1,11 @@
 """Tables whose rows look like items and are none: open invoices, and the details in an annex."""
 
 from seetell.datasets.generators.commerce.sale import ZERO, money
+from seetell.datasets.generators.commerce.wording import phrases
 from seetell.datasets.generators.invoices import foot, parties
 from seetell.datasets.generators.invoices.blocks import Block, Text, stack
 from seetell.datasets.generators.invoices.head import Head
 from seetell.datasets.generators.invoices.look import Look, Pair
-from seetell.datasets.generators.invoices.wording import phrases
 from seetell.datasets.rendering.sheet import TOTAL_DUE
 
 

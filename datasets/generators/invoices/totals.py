@@ -3,10 +3,11 @@
 from dataclasses import replace
 from decimal import Decimal
 
+from seetell.core.values.words import UNSPACED
 from seetell.datasets.generators.commerce.sale import ZERO, money
+from seetell.datasets.generators.commerce.wording import pattern_of
 from seetell.datasets.generators.invoices.blocks import BARE, BOXED, Align, Block, CellStyle, Text, plain, stack
 from seetell.datasets.generators.invoices.look import Look, Pair
-from seetell.datasets.generators.invoices.wording import customs
 
 ALIGNS: dict[tuple[Align, Align], int] = {("left", "right"): 5, ("right", "right"): 4, ("left", "left"): 1}
 
@@ -194,13 +195,17 @@ class Totals:
 
     def in_words(self) -> Text:
         deal = self.deal
-        numerals = customs()["numerals"].get(deal.language)
+        numerals = pattern_of(deal.language, "value.numerals")
         if (
             not numerals
             or abs(deal.total) > 1e6
             or not deal.chance(0.03 if deal.market.country in ("US", "GB") else 0.3)
         ):
             return []
-        words = " ".join(spell(int(abs(deal.total)), numerals.split())).replace("_", " ")
+        words = (
+            ("" if UNSPACED.search(numerals) else " ")
+            .join(spell(int(abs(deal.total)), numerals.split()))
+            .replace("_", " ")
+        )
         cents = f" {int(abs(deal.total) * 100 % 100):02}/100" if deal.chance(0.5) else ""
         return [plain(self.look.caption("sum.in_words")), ": ", words + cents]

@@ -7,8 +7,9 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from seetell.datasets.generators.commerce import Item, Market, Sale, load_patterns, make_items, make_sale, markets
+from seetell.datasets.generators.commerce import Item, Market, Sale, load_patterns, make_items, make_sale
 from seetell.datasets.generators.commerce.goods import goods_text
+from seetell.datasets.generators.commerce.markets import choose_market
 from seetell.datasets.generators.commerce.sale import ONE, ZERO, make_price, money
 
 FOOD = ("restaurant", "fastfood", "cafe", "bar")
@@ -54,7 +55,7 @@ def _follower(rng: random.Random, market: Market, trade: str, item: Item, kind: 
 
 def make_purchase(rng: random.Random, locale: str | None = None) -> Purchase:
     table = load_patterns(Path(__file__).with_name("habits.toml"))
-    market = markets()[locale or pick(rng, table["locales"])]
+    market = choose_market(rng, "receipts", locale)
     region = table["regions"].get(market.country, "EU")
     habits = table["default"] | table[region] | {"region": region}
     trade = pick(rng, habits["trades"])

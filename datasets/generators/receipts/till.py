@@ -18,17 +18,17 @@ from pathlib import Path
 from seetell.datasets.generators.commerce import choose_formatter, expand, invent_word, load_patterns, make_company
 from seetell.datasets.generators.commerce.parties import local_text
 from seetell.datasets.generators.commerce.sale import make_price
+from seetell.datasets.generators.commerce.wording import capitals, language_file, pattern_of
 from seetell.datasets.generators.receipts.purchase import FOOD, Purchase
 from seetell.datasets.generators.receipts.roll import Align, Cell, Roll, Text
 from seetell.datasets.rendering.render import Style
 from seetell.datasets.rendering.sheet import Piece, Tag
 
-FOLDER = Path(__file__).parent
-LAYOUTS = FOLDER / "layouts.toml"
+LAYOUTS = Path(__file__).with_name("layouts.toml")
 FIRST_HELD = 0xE000
 HELD = re.compile("([\ue000-\uf8ff])")
 KEPT = re.compile("([\n\t\ue000-\uf8ff])")
-ACCENTS = re.compile("[\u0300-\u036f]")
+ACCENTS = re.compile("(?<=[A-Za-z])[\u0300-\u036f]+")
 LOCAL_WORDING = 0.75  # how often a region's own phrase wins over its language's
 
 
@@ -41,11 +41,8 @@ class Till:
         self.format = choose_formatter(rng, self.market)
         language = self.market.language if self.usually("local_words") else "en"
         self.slots: dict[str, Callable[[], str]] = {}
-        self._english = load_patterns(FOLDER / "phrases/en.toml")
-        self._own = load_patterns(FOLDER / f"phrases/{language}.toml")
-        self._regional = self._own.get(self.market.country, {})
-        if language == "en":
-            self._regional = load_patterns(FOLDER / "phrases/en_regions.toml").get(purchase.habits["region"], {})
+        self._language, self._own = language, language_file(language)["till"]
+        self._regional = self._own.get(purchase.habits["region"] if language == "en" else self.market.country, {})
         if self.chance(0.04) and self.market.language == "en":
             self.format = replace(self.format, date_form=self.say("<odd_date>"))
         self._held: list[tuple[str, Tag | None]] = []
@@ -56,6 +53,8 @@ class Till:
         self.whole_numbers = self.chance(0.025)  # "12" for 12.00
         self.strange = self.chance(0.012)  # captions in a language that the model does not know
         self.separator = rng.choice([": ", ": ", ": ", ": ", ":", ":", " : ", " : ", " ", " ", ":  "])
+        if "：" in self.market.colons and self.chance(0.5):
+            self.separator = "："
         self.currency_on_all = self.usually("currency_on_all")
         self.flags = self.say("<flags>").split(",")  # by tax rate from the highest; the last is for none
         self.name_tagged = True  # whether the trading name counts as the vendor's
@@ -102,6 +101,7 @@ class Till:
             "person": lambda: local_text(rng, self.market, self._pattern("staff")),
             "prose": lambda: local_text(rng, self.market, "<sentence>"),
             "town": lambda: local_text(rng, self.market, "<city>"),
+            "year": lambda: str(rng.randint(1950, 2001)),
             "tax_name": lambda: tax_name,
             "sign": lambda: self.hold(self.format.currency()),
             "iso": lambda: self.hold(self.format.currency(code=True)),
@@ -116,12 +116,11 @@ class Till:
         return self.chance(self.purchase.habits[habit])
 
     def _pattern(self, key: str) -> str:
-        general = self._own.get(key) or load_patterns(LAYOUTS).get(key) or self._english.get(key)
-        if key in self._regional and (general is None or self.chance(LOCAL_WORDING)):
+        if "." in key:  # one of the phrases that offices use too
+            return pattern_of(self._language, key)
+        if key in self._regional and self.chance(LOCAL_WORDING):
             return self._regional[key]
-        if general is None:
-            raise KeyError(f"No receipt phrase is called {key!r}.")
-        return general
+        return self._own.get(key) or load_patterns(LAYOUTS).get(key) or pattern_of(self._language, f"till.{key}")
 
     def say(self, pattern: str, **values: str) -> str:
         """Expand a pattern. `<c.total>` is the phrase `total` tagged as that field's caption."""
@@ -155,7 +154,7 @@ class Till:
     def caption(self, words: str, name: str | None) -> str:
         if self.strange:
             words = re.sub(r"[^\W\d]{3,}", lambda word: invent_word(random.Random(word[0] + self.vendor.name)), words)
-        return self.tag(words.upper() if self.caption_capitals else words, name and f"caption.{name}")
+        return self.tag(capitals(words) if self.caption_capitals else words, name and f"caption.{name}")
 
     def money(
         self, value: Decimal, name: str | None = None, row: int | None = None,
@@ -175,9 +174,9 @@ class Till:
         for index, part in enumerate(HELD.split(line.replace("~", self.separator))):
             words, tag = self._held[ord(part) - FIRST_HELD] if index % 2 else (part, None)
             if self.capitals and not (tag and tag.value):
-                words = words.upper()
+                words = capitals(words)
             if not self.accents and not words.isascii():
-                words = ACCENTS.sub("", unicodedata.normalize("NFD", words))
+                words = unicodedata.normalize("NFC", ACCENTS.sub("", unicodedata.normalize("NFD", words)))
             if words:
                 pieces.append((words, tag))
         return pieces

@@ -14,7 +14,7 @@ LOOK_ALIKES = re.compile(r"(?<=[\d.,])[OoIl](?=[.,]?\d)|(?<=[.,]\d)[Oo]\b")
 PLAIN = str.maketrans("’‘`´ʼ\xa0\u202f\u2009−–—‐‑△▲", "'''''   -------")  # Japanese bills write a minus as △.
 RAISED_CENTS = re.compile(r"(?<=\d)[.,]? ?(?=[⁰¹²³⁴-⁹]{2})")
 MINUS_BEFORE = re.compile(r"(?<!-)- ?[^\s\d-]{0,4} ?$|\bCR ?\W?$")
-MINUS_AFTER = re.compile(r" ?(?:[€$£]|[^\W\d]{2,3})? ?(?:-(?![-\d])|CR\b)", re.IGNORECASE)
+MINUS_AFTER = re.compile(r" ?(?:[$£¥₠-₿]|[^\W\d]{1,4}\.?)? ?(?:-(?![-\d])|CR\b)", re.IGNORECASE)
 CENTS = re.compile(r"(?<![\d.,:/-])\d+(?:[.,']\d{3})*([.,])\d\d(?![.,:/-]?\d)")
 # An impact printer's point is often read as a dash, and Russian bookkeeping writes one.
 DASH_FOR_POINT = re.compile(r"^(\D{0,4}(?:\d{1,3}|\d[\d ]{3,9}(?=-\d\d$)))-(\d{2,3})$")

@@ -60,7 +60,7 @@ class Conventions:
             return mark_of_amounts(amounts) or self._assumed_mark(currency)
         currency = currency or (self.countries[0][0]["currency"] if self.countries else None)
         if decimals_of(currency) == 3:
-            return max(".,", key=tripled.count)
+            return max(tripled, key=tripled.count)
         if not decimals_of(currency) or any(
             c["currency"] == currency and c.get("mark") == WHOLE for c in countries().values()
         ):
