@@ -1,6 +1,5 @@
 """The Ray Serve application: one gateway in front of as many model replicas as the load needs."""
 
-import os
 from typing import Any
 
 from ray import serve
@@ -9,12 +8,11 @@ from ray.serve.config import BackpressureConfig
 from seetell.core.errors import UsageError
 from seetell.serve.allow import Allowed
 from seetell.serve.gateway import Gateway
-from seetell.serve.guard import Access, digest
-from seetell.serve.options import KEY_VARIABLE, Options
+from seetell.serve.guard import Access
+from seetell.serve.options import Options
 from seetell.serve.refusal import RETRY_AFTER
-from seetell.serve.worker import BATCH, Worker
+from seetell.serve.replica import BATCH, Worker
 
-SHORTEST_KEY = 16
 SPARE = 1000  # requests beyond the capacity that reach the gateway, to be refused in JSON and at once
 COMMON = {
     "health_check_period_s": 2,  # also how soon a dead replica is missed
@@ -25,17 +23,7 @@ COMMON = {
 
 def build(args: dict[str, Any]) -> Any:
     """For config.yaml. It cannot know which address Serve binds, so it always needs a key."""
-    return application(Options(**args), access(loopback=False))
-
-
-def access(loopback: bool, host_names: tuple[str, ...] = ()) -> Access:
-    key = os.environ.get(KEY_VARIABLE, "").strip()
-    if (key or host_names or not loopback) and not (len(key) >= SHORTEST_KEY and key.isascii()):
-        raise UsageError(
-            f"{'This key will not do' if key else 'A server that other machines reach needs an API key'}. Set "
-            f"{KEY_VARIABLE} to {SHORTEST_KEY} or more random ASCII characters, as from `openssl rand -hex 24`."
-        )
-    return Access(digest(key) if key else None, loopback, tuple(name.lower() for name in host_names))
+    return application(Options(**args), Access.from_environment(loopback=False))
 
 
 def application(options: Options, access: Access, own_cores: int | None = None) -> Any:
@@ -66,4 +54,4 @@ def application(options: Options, access: Access, own_cores: int | None = None) 
         backpressure_config=BackpressureConfig(retry_after_s=RETRY_AFTER),
         **COMMON,
     )
-    return gateway.bind(workers.bind(options.settings, own_cores), options, access)
+    return gateway.bind(workers.bind(options.worker_settings, own_cores), options, access)

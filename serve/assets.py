@@ -3,7 +3,8 @@
 import json
 from pathlib import Path
 
-from seetell.core.schema import ITEM_COLUMNS
+from seetell.core.documents import SUFFIXES
+from seetell.core.schema import DOCUMENT_TYPES, SCHEMA, SUBTYPES
 
 PAGE = Path(__file__).with_name("page")
 
@@ -14,6 +15,8 @@ def script(function: str, argument: object) -> bytes:
 
 
 def assets(**setup: object) -> dict[str, bytes]:
-    """Each file by its path from the page."""
+    """Each file by its path from the page. `setup` is for the page's `start`, and anyone may read it."""
     files = {("" if file.suffix == ".html" else "assets/") + file.name: file.read_bytes() for file in PAGE.iterdir()}
-    return files | {"assets/setup.js": script("start", {"format": 1, "itemColumns": ITEM_COLUMNS, **setup})}
+    schema = {name: field._asdict() for name, field in SCHEMA.items()}
+    tables = {"schema": schema, "types": DOCUMENT_TYPES, "subtypes": SUBTYPES, "suffixes": sorted(SUFFIXES)}
+    return files | {"assets/setup.js": script("start", tables | setup)}

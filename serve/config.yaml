@@ -13,6 +13,7 @@ applications:
     import_path: seetell.serve.application:build
     args:
       allow: [] # such as [s3://invoices/, s3://results/]
+      keep: null # a destination for uploads and decisions, such as s3://books/
       min_replicas: 1
       max_replicas: 16 # a CPU each; leave some for batches
       max_megabytes: 100

@@ -1,8 +1,7 @@
-"""Getting documents to the replicas: how many may wait, and what happens when a replica dies."""
+"""Getting documents to Ray's replicas, and what happens when one of those dies."""
 
 import asyncio
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from ray.exceptions import RayActorError
@@ -11,26 +10,15 @@ from ray.serve.exceptions import DeploymentUnavailableError
 from seetell.jobs.common.crashes import CRASHED, STRIKES
 from seetell.serve.refusal import Refusal
 from seetell.serve.routes import Call
-from seetell.serve.worker import Reply
+from seetell.serve.workers import Reply, Workers
 
 NO_REPLICA = 503, "unavailable", "No replica is running. Ray's logs say why."
 
 
-class Dispatcher:
-    def __init__(self, workers: Any, capacity: int) -> None:
-        self.workers, self.capacity, self.admitted = workers, capacity, 0
-        self.suspect = asyncio.Lock()
-
-    @contextmanager
-    def place(self) -> Iterator[None]:
-        """Taken before a body is read, so that memory is bounded by the capacity."""
-        if self.admitted >= self.capacity:
-            raise Refusal(503, "overloaded", f"The server has {self.capacity} documents in hand. Try again shortly.")
-        self.admitted += 1
-        try:
-            yield
-        finally:
-            self.admitted -= 1
+class Dispatcher(Workers):
+    def __init__(self, replicas: Any, capacity: int) -> None:
+        super().__init__(capacity)
+        self.replicas, self.suspect = replicas, asyncio.Lock()
 
     async def send(self, call: Call) -> Reply:
         """A dead replica's documents go again one at a time, so the one that kills replicas fails by itself."""
@@ -43,6 +31,6 @@ class Dispatcher:
 
     async def _attempt(self, call: Call) -> Reply:
         try:
-            return await self.workers.remote(call, self.admitted == 1)
+            return await self.replicas.remote(call, self.admitted == 1)
         except DeploymentUnavailableError:
             raise Refusal(*NO_REPLICA) from None

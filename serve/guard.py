@@ -5,6 +5,7 @@ import hashlib
 import hmac
 import ipaddress
 import logging
+import os
 import re
 import traceback
 from dataclasses import dataclass
@@ -13,11 +14,14 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from seetell.core.errors import UsageError
+from seetell.serve.options import KEY_VARIABLE
 from seetell.serve.refusal import Refusal, too_large
 
 log = logging.getLogger("ray.serve")
-STALL = 30  # seconds without a byte after which an upload gives up its place in the queue
-PUBLIC = re.compile(r"/(|docs|openapi\.json|health|assets/[\w.]+)")  # a browser must load the page to be asked the key
+SHORTEST_KEY = 16
+STALL, STALL_BYTES = 30, 10_000  # an upload that brings fewer bytes in so many seconds is ended
+PUBLIC = re.compile(r"/(|docs|openapi\.json|health|assets/[\w.-]+)")  # a browser loads the page before it has the key
 HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'",
@@ -43,6 +47,16 @@ class Access:
     loopback: bool
     host_names: tuple[str, ...] = ()  # by which a reverse proxy reaches a server on loopback
 
+    @classmethod
+    def from_environment(cls, loopback: bool, host_names: tuple[str, ...] = ()) -> "Access":
+        key = os.environ.get(KEY_VARIABLE, "").strip()
+        if (key or host_names or not loopback) and not (len(key) >= SHORTEST_KEY and key.isascii()):
+            raise UsageError(
+                f"{'This key will not do' if key else 'A server that other machines reach needs an API key'}. Set "
+                f"{KEY_VARIABLE} to {SHORTEST_KEY} or more random ASCII characters, as from `openssl rand -hex 24`."
+            )
+        return cls(digest(key) if key else None, loopback, tuple(name.lower() for name in host_names))
+
     def check(self, headers: Headers, public: bool) -> None:
         if self.loopback:
             # Any web page can make its visitor's browser call loopback, directly or by a name that resolves to it.
@@ -62,23 +76,22 @@ class Access:
 class Guard:
     """ASGI middleware. It also turns each `Refusal`, and each fault, into its answer."""
 
-    def __init__(self, app: ASGIApp, access: Access, max_bytes: int) -> None:
-        self.app, self.access, self.max_bytes = app, access, max_bytes
+    def __init__(self, app: ASGIApp, access: Access, max_bytes: int, max_held: int) -> None:
+        """`max_bytes` limits one body, and `max_held` the bodies of all unanswered requests together."""
+        self.app, self.access, self.max_bytes, self.max_held, self.held = app, access, max_bytes, max_held, 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
-        headers, received = Headers(scope=scope), 0
+        headers, body = Headers(scope=scope), _Body(receive)
 
         async def counted() -> Message:
-            nonlocal received
-            try:
-                message = await asyncio.wait_for(receive(), STALL)
-            except TimeoutError:
-                raise Refusal(408, "stalled", f"The upload stopped for {STALL} seconds.") from None
-            received += len(message.get("body", b""))
-            if received > self.max_bytes:
+            message = await body.receive()
+            self.held += len(message.get("body", b""))
+            if body.received > self.max_bytes:
                 raise too_large(self.max_bytes)
+            if message.get("body") and self.held > self.max_held:
+                raise Refusal(503, "overloaded", "The server has too many uploads in hand. Try again shortly.")
             return message
 
         async def stamped(message: Message) -> None:
@@ -98,4 +111,25 @@ class Guard:
         except Exception as error:  # its message may quote a document, so only its kind and place are logged
             log.error("%s at\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
             refusal = Refusal(500, "internal", f"seetell failed on this request ({type(error).__name__}).")
+        finally:
+            self.held -= body.received
         await refusal.response()(scope, receive, stamped)
+
+
+class _Body:
+    """A request's body, which has to keep coming. A byte now and then does not count as that."""
+
+    def __init__(self, receive: Receive) -> None:
+        self._receive, self.received = receive, 0
+        self.due, self.deadline = 0, 0.0  # the count of bytes that must be reached, and by when
+
+    async def receive(self) -> Message:
+        if self.received >= self.due:
+            self.due, self.deadline = self.received + STALL_BYTES, asyncio.get_running_loop().time() + STALL
+        try:
+            async with asyncio.timeout_at(self.deadline):
+                message = await self._receive()
+        except TimeoutError:
+            raise Refusal(408, "stalled", f"The upload brought under {STALL_BYTES:,} bytes in {STALL} s.") from None
+        self.received += len(message.get("body", b""))
+        return message

@@ -1,18 +1,16 @@
 """From a request to the document and parameters in it."""
 
-import asyncio
 import json
 import os
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from starlette.datastructures import UploadFile
 from starlette.requests import Request
 
 from seetell.core import storage
-from seetell.serve.allow import Allowed
-from seetell.serve.refusal import Refusal, too_large
-from seetell.serve.routes import ROUTES, Call
+from seetell.serve.refusal import Refusal, malformed, too_large
+from seetell.serve.routes import MAX_FIELDS, ROUTES, Parameters
 
 M = TypeVar("M", bound=BaseModel)
 JSON, FORM = "application/json", "multipart/form-data"
@@ -20,20 +18,31 @@ MAX_JSON = 65_536  # bytes
 USAGE = 'Send a multipart upload named `file`, or JSON such as {"uri": "s3://bucket/key"}.'
 
 
-async def take(route: str, request: Request, allowed: Allowed, max_bytes: int) -> Call:
-    parameters = ROUTES[route].parameters
+class Received(NamedTuple):
+    name: str  # an upload's, or the `uri`
+    upload: bytes | None
+    parameters: Parameters
+
+
+async def receive(route: str, request: Request) -> Received:
+    """Parameters may stand in the query too, as in `/v1/extract?split=true`."""
+    model, given = ROUTES[route].parameters, _gathered(request.query_params.multi_items())
     if _media_type(request) == FORM:
-        async with request.form(max_files=1, max_fields=8) as form:
-            given: dict[str, Any] = dict(form)
+        async with request.form(max_files=1, max_fields=MAX_FIELDS + len(model.model_fields)) as form:
+            given |= _gathered(form.multi_items())
             if not isinstance(file := given.pop("file", None), UploadFile):
                 raise Refusal(400, "bad_request", USAGE)
-            return Call(route, await file.read(), file.filename or "upload", checked(parameters, given).model_dump())
-    given = await json_object(request, USAGE)
+            return Received(file.filename or "upload", await file.read(), checked(model, given))
+    given |= await json_object(request, USAGE)
     if not isinstance(uri := given.pop("uri", None), str):
         raise Refusal(400, "bad_request", USAGE)
-    allowed.check(uri)
-    chosen = checked(parameters, given).model_dump()
-    return Call(route, await asyncio.to_thread(_fetch, uri, max_bytes), uri, chosen)
+    return Received(uri, None, checked(model, given))
+
+
+def _gathered(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A name that repeats gets a list."""
+    values = {name: [value for other, value in pairs if other == name] for name, _ in pairs}
+    return {name: each[0] if len(each) == 1 else each for name, each in values.items()}
 
 
 async def json_object(request: Request, usage: str) -> dict[str, Any]:
@@ -56,19 +65,23 @@ def checked(model: type[M], given: dict[str, Any]) -> M:
     try:
         return model.model_validate(given)
     except ValidationError as error:
-        faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}." for fault in error.errors())
-        raise Refusal(400, "bad_request", " ".join(faults)) from None
+        raise malformed(error.errors()) from None
+
+
+def request_body(content: dict[str, Any]) -> dict[str, Any]:
+    """For OpenAPI, of a route that reads its body by itself."""
+    return {"requestBody": {"required": True, "content": content}}
 
 
 def request_bodies(route: str) -> dict[str, Any]:
-    """What `take` accepts, for OpenAPI."""
+    """What `receive` accepts, for OpenAPI."""
     schema = ROUTES[route].parameters.model_json_schema()
 
     def beside(name: str, **facts: str) -> dict[str, Any]:
         properties = {name: {"type": "string", **facts}, **schema["properties"]}
         return {"schema": {"type": "object", "properties": properties, "required": [name, *schema.get("required", [])]}}
 
-    upload = beside("file", format="binary", description="A PDF or an image.")
+    upload = beside("file", format="binary", description="A PDF, an image, an e-invoice, a mail or a zip.")
     return {FORM: upload, JSON: beside("uri", description="An s3:// address or an absolute path, under --allow.")}
 
 
@@ -76,7 +89,7 @@ def _media_type(request: Request) -> str:
     return request.headers.get("content-type", "").partition(";")[0].strip().lower()
 
 
-def _fetch(uri: str, max_bytes: int) -> bytes:
+def fetch(uri: str, max_bytes: int) -> bytes:
     try:
         entry = storage.find(uri) if storage.is_s3(uri) or os.path.isfile(uri) else None  # a pipe would block
         if not entry:

@@ -2,16 +2,16 @@
 
 import logging
 import os
-import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from seetell.core import storage
 from seetell.extractor import Extractor
 from seetell.jobs import cluster
 from seetell.models.runtime import cores
-from seetell.serve.guard import is_loopback
+from seetell.serve.guard import Access, is_loopback
+from seetell.serve.listening import address, listen
 from seetell.serve.options import Options
+from seetell.serve.review.destination import open_for_uploads
 
 
 @contextmanager
@@ -22,11 +22,12 @@ def serving(options: Options, host: str, port: int, host_names: tuple[str, ...] 
         import ray
         from ray import serve
 
-        from seetell.serve.application import access, application
+        from seetell.serve.application import application
 
-    app = application(options, access(is_loopback(host), host_names), cores())
-    with storage.refusing(f"Port {port} of {host} cannot be used"):
-        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    app = application(options, Access.from_environment(is_loopback(host), host_names), cores())
+    listen(host, port).close()
+    if options.keep:
+        open_for_uploads(options.keep, options.settings)  # a wrong one is refused before Ray starts
     extractor = Extractor(options.settings)
     _ = extractor.reader, extractor.model, extractor.marks_model  # a wrong name is refused here, before Ray starts
     del extractor, _
@@ -38,7 +39,7 @@ def serving(options: Options, host: str, port: int, host_names: tuple[str, ...] 
         logging.getLogger("ray.serve").setLevel(logging.WARNING)
         serve.start(http_options={"host": host, "port": port}, logging_config=quiet)
         serve.run(app, name="seetell")
-        yield f"http://{f'[{host}]' if ':' in host else host}:{port}/"
+        yield address(host, port)
         serve.delete("seetell")  # finishes the requests in hand; `serve.shutdown` would also print a false alarm
     finally:
         ray.shutdown()

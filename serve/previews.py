@@ -9,6 +9,7 @@ from pydantic import Field
 from seetell.core.documents import Page, load_pages
 from seetell.core.drawing import picture
 from seetell.core.errors import DocumentError
+from seetell.core.parts import pages_of
 from seetell.core.result import Failure, Outcome
 
 AT_ONCE = 8  # pages
@@ -24,9 +25,12 @@ def jpeg(page: Page) -> bytes:
     return file.getvalue()
 
 
-def previews(data: bytes, name: str, first: int) -> Previews:
+def previews(data: bytes, name: str, first: int, count: int, part: Outcome | None) -> Previews:
     try:
-        pages = itertools.islice(load_pages(data), first - 1, first - 1 + AT_ONCE)
+        if part:  # only the wanted pages are kept
+            pages = pages_of(data, part.model_copy(update={"pages": part.pages[first - 1 : first - 1 + count]}))
+        else:
+            pages = list(itertools.islice(load_pages(data), first - 1, first - 1 + count))
         images = [f"data:image/jpeg;base64,{base64.b64encode(jpeg(page)).decode()}" for page in pages]
     except DocumentError as error:
         return Previews(source=name, status="failed", error=Failure.of(error))

@@ -6,107 +6,127 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 class Picker {
   constructor(viewer) {
     this.viewer = viewer;
-    this.words = remembered(async () => (await viewer.source.lines()).flatMap((line) => this.drawn(line)));
-    viewer.box.onkeydown = (event) => this.cell && this.onKey(event);
-    byId("pick-done").onclick = () => this.finish(true);
-    byId("pick-cancel").onclick = () => this.finish(false);
+    this.target = null; // the ValueBox that is being picked for
+    this.loadWords = remembered(async () =>
+      (await viewer.store.lines(viewer.record)).flatMap((line) => this.draw(line)),
+    );
+    viewer.box.onkeydown = (event) => this.target && this.onKey(event);
+    byId("pick-done").onclick = () => this.finish();
+    byId("pick-cancel").onclick = () => this.cancel();
   }
 
-  drawn(line) {
-    return line.words.map(({ text, polygon }) => {
-      const word = { text, polygon, line };
-      const onclick = (event) => this.choose(word, event.shiftKey || event.ctrlKey || event.metaKey || this.cell.long);
-      word.shape = this.viewer.sheets[line.page - 1].words.appendChild(outline(polygon, { "data-word": text, onclick }));
+  draw({ page, words }) {
+    return words.map(({ text, polygon }) => {
+      const word = { text, polygon, page };
+      const onclick = (event) => {
+        if (event.detail > 1) return this.finish();
+        this.choose(word, event.shiftKey || event.ctrlKey || event.metaKey || this.target.isLong);
+      };
+      word.shape = this.viewer.pages[page - 1].words.appendChild(outline(polygon, { "data-word": text, onclick }));
       return word;
     });
   }
 
-  async begin(cell) {
-    this.finish(false);
-    Object.assign(this, { cell, chosen: new Set(), all: [], cursor: null });
-    this.tell("Finding the words…");
+  async begin(target) {
+    this.finish();
+    Object.assign(this, { target, chosen: new Set(), words: [], cursor: null });
+    this.tell("finding the words…");
     this.show(true);
     this.viewer.box.focus({ preventScroll: true });
     try {
-      const all = await this.words();
-      if (this.cell !== cell) return;
-      this.all = all;
-      const start = cell.shapes[0]?.getBoundingClientRect() ?? this.viewer.box.getBoundingClientRect();
-      this.point(this.nearest(start, (across, down) => Math.hypot(across, down)));
+      const words = await this.loadWords();
+      if (this.target !== target) return;
+      this.words = words;
+      const start = (target.highlight.shapes[0] ?? this.viewer.box).getBoundingClientRect();
+      this.moveCursor(this.nearest(start, Math.hypot));
       this.tell();
     } catch (error) {
-      this.tell(error.message);
+      if (this.target === target) this.tell(error.message);
     }
   }
 
-  show(on) {
-    byId("picking").hidden = !on;
-    document.body.classList.toggle("picking", on);
+  show(isPicking) {
+    byId("picking").hidden = !isPicking;
+    document.body.classList.toggle("picking", isPicking);
+  }
+
+  get chosenWords() {
+    return this.words.filter((word) => this.chosen.has(word));
   }
 
   tell(message) {
-    const words = this.all.filter((word) => this.chosen.has(word)), more = this.cell.long ? "Each click" : "Shift+click";
-    byId("picked").textContent = `${this.cell.label}: ${message ?? (words.map((w) => w.text).join(" ") || "click it on the page")}`;
-    byId("picking-help").textContent = `${more} adds a word. Or arrows, Space and Enter.`;
+    const text = message ?? (this.chosenWords.map((word) => word.text).join(" ") || "click it on the page");
+    const adding = this.target.isLong ? "Each click" : "Shift+click";
+    byId("picked").textContent = `${this.target.label}: ${text}`;
+    byId("picking-help").textContent = `${adding} adds a word. Or use the arrows, Space and Enter.`;
   }
 
-  /** The word of least `cost`, by its offset on the screen from a rectangle. */
+  /** The word with the least `cost` of its offset on the screen from a rectangle. */
   nearest(from, cost) {
     let [best, least] = [null, Infinity];
-    for (const word of this.all) {
+    for (const word of this.words) {
       const to = word.shape.getBoundingClientRect();
-      const price = cost((to.left + to.right - from.left - from.right) / 2, (to.top + to.bottom - from.top - from.bottom) / 2);
+      const price = cost(
+        (to.left + to.right - from.left - from.right) / 2,
+        (to.top + to.bottom - from.top - from.bottom) / 2,
+      );
       if (price < least) [best, least] = [word, price];
     }
     return best;
   }
 
-  point(word) {
+  moveCursor(word) {
     if (!word) return;
     this.cursor?.shape.classList.remove("cursor");
-    (this.cursor = word).shape.classList.add("cursor");
+    this.cursor = word;
+    word.shape.classList.add("cursor");
     this.viewer.reveal(word.shape);
   }
 
-  choose(word, adding) {
+  choose(word, isAdding) {
     const before = [...this.chosen];
-    if (!adding) this.chosen.clear();
+    if (!isAdding) this.chosen.clear();
     if (!this.chosen.delete(word)) this.chosen.add(word);
     for (const each of [...before, word]) each.shape.classList.toggle("chosen", this.chosen.has(each));
-    this.point(word);
+    this.moveCursor(word);
     this.tell();
   }
 
   onKey(event) {
-    if (event.key === "Escape") this.finish(false);
+    if (event.ctrlKey || event.metaKey || event.altKey) return; // the page's own shortcuts
+    if (event.key === "Escape") this.cancel();
     else if (!this.cursor) return;
     else if (event.key in ARROWS) this.step(...ARROWS[event.key]);
     else if (event.key === " ") this.choose(this.cursor, true);
     else if (event.key === "Enter") {
       if (!this.chosen.size) this.choose(this.cursor, true);
-      this.finish(true);
+      this.finish();
     } else return;
     event.preventDefault();
   }
 
   /** Sideways in reading order, so that every word can be reached; up and down by what is on the screen. */
   step(across, down) {
-    if (across) return this.point(this.all[this.all.indexOf(this.cursor) + across]);
+    if (across) return this.moveCursor(this.words[this.words.indexOf(this.cursor) + across]);
     const from = this.cursor.shape.getBoundingClientRect();
-    this.point(this.nearest(from, (x, y) => (y * down > from.height / 2 ? y * down + Math.abs(x) / 8 : Infinity)));
+    const cost = (x, y) => (y * down > from.height / 2 ? y * down + Math.abs(x) / 8 : Infinity);
+    this.moveCursor(this.nearest(from, cost));
   }
 
-  finish(keep) {
-    const cell = this.cell;
-    if (!cell) return;
-    const words = this.all.filter((word) => this.chosen.has(word));
-    for (const word of [...words, this.cursor]) word?.shape.classList.remove("chosen", "cursor");
-    this.cell = null;
+  /** Ends the pick, and enters the words that were chosen, if there are any. */
+  finish() {
+    if (!this.target) return;
+    const [target, words] = [this.target, this.chosenWords];
+    this.cancel();
+    const regions = words.map(({ page, polygon }) => ({ page, polygon }));
+    if (words.length) target.enter(newEntry({ text: words.map((word) => word.text).join(" "), regions }));
+  }
+
+  cancel() {
+    const { target } = this;
+    this.target = null;
+    for (const word of [...this.chosen, this.cursor]) word?.shape.classList.remove("chosen", "cursor");
     this.show(false);
-    if (keep && words.length) {
-      const regions = words.map(({ line, polygon }) => ({ page: line.page, polygon }));
-      cell.correct({ text: words.map((word) => word.text).join(" "), regions });
-    }
-    cell.input.focus();
+    focusValue(target.input);
   }
 }

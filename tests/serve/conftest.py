@@ -1,10 +1,11 @@
-"""One `seetell serve` and one browser, for all the tests here."""
+"""One `seetell serve` and one browser for all the tests here, and quick servers without Ray for single tests."""
 
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from pathlib import Path
 
@@ -12,7 +13,15 @@ import psutil
 import pytest
 import requests
 
+from seetell.serve.guard import Access, digest
+from seetell.serve.listening import listen
+from seetell.serve.options import Options
+from seetell.serve.review.destination import open_for_uploads
+from seetell.serve.review.server import plain_server
+from seetell.settings import Settings
 from tests.conftest import free_port
+from tests.serve.browsing import PATIENCE
+from tests.serve.samples import extracted
 
 
 class Server:
@@ -21,9 +30,11 @@ class Server:
     def __init__(self, folder):
         self.allowed, self.port, self.output = folder / "allowed", free_port(), folder / "output"
         self.allowed.mkdir()
+        self.kept = str(folder / "kept")
         self.url, self.ray_folder = f"http://127.0.0.1:{self.port}", tempfile.mkdtemp(prefix="ray-")
         command = [sys.executable, "-m", "seetell", "serve", "--port", self.port, "--queue", self.QUEUE]
         command += ["--allow", self.allowed, "--allow", f"s3://{self.BUCKET}/open"]
+        command += ["--keep", self.kept]
         command += ["--max-megabytes", self.MAX_BYTES / 1e6, "--max-replicas", 2]
         env = os.environ | {"SEETELL_API_KEY": self.KEY, "RAY_TMPDIR": self.ray_folder, "RAY_worker_niceness": "0"}
         with self.output.open("w") as output:
@@ -80,6 +91,46 @@ def server(tmp_path_factory, s3):
     assert started.process.returncode == 0, started.output.read_text()
 
 
+@pytest.fixture
+def serve():
+    """Starts the server of `seetell review` in a thread, and gives its address. With no store it keeps nothing."""
+    running = []
+
+    def start(store=None, key=None, **options):
+        options = Options(keep=store and store.destination.root, **{"queue": 16} | options)
+        started, listening = plain_server(options, Access(key and digest(key), True), store), listen("127.0.0.1", 0)
+        running.append((started, thread := threading.Thread(target=started.run, args=[[listening]])))
+        thread.start()
+        return f"http://127.0.0.1:{listening.getsockname()[1]}/"
+
+    yield start
+    for started, thread in running:
+        started.should_exit = started.force_exit = True
+        thread.join()
+
+
+class Books:
+    """A destination to review."""
+
+    def __init__(self, root):
+        self.root, self.store = str(root), open_for_uploads(str(root), Settings())
+
+    def add(self, name, data, **findings):
+        """See `extracted`. Returns the document's id."""
+        return self.store.add(name, data, [extracted(name, data, **findings)])[0].id
+
+    def result(self, id):
+        return self.store.get(id).result
+
+    def states(self):
+        return [row["state"] for row in self.store.search(sort="source").rows]
+
+
+@pytest.fixture
+def books(tmp_path):
+    return Books(tmp_path / "books")
+
+
 @pytest.fixture(scope="session")
 def browser():
     from playwright.sync_api import sync_playwright
@@ -95,12 +146,11 @@ def browser():
 def page(browser):
     """A tab with nothing stored. A script's error, or a request to another machine, fails the test."""
     faults, asked = [], []
-    with browser.new_context(viewport={"width": 1200, "height": 800}) as context:
-        context.set_default_timeout(120_000)
-        tab = context.new_page()
-        tab.on("pageerror", lambda error: faults.append(error))
-        tab.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
-        tab.on("request", lambda request: asked.append(request.url))
-        yield tab
+    with browser.new_context(viewport={"width": 1300, "height": 800}) as context:
+        context.set_default_timeout(PATIENCE)
+        context.on("weberror", lambda error: faults.append(error.error))
+        context.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
+        context.on("request", lambda request: asked.append(request.url))
+        yield context.new_page()
     assert not faults
     assert all(url.startswith(("http://127.0.0.1:", "file:", "data:", "blob:")) for url in asked)

@@ -6,10 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
 import pytest
+from playwright.sync_api import expect
 
 from seetell import Extractor
 from seetell.jobs import bulk
 from seetell.serve.routes import ROUTES
+from tests.serve.browsing import choose, decided
 from tests.serve.samples import TOTAL, receipt
 
 
@@ -66,7 +68,12 @@ def test_any_other_place_is_403(server):
 
 def test_the_key_guards_all_but_the_page_and_health(server):
     for given in None, "Bearer wrong":
-        for method, path in ("POST", "/v1/extract"), ("GET", "/v1/batches/1"), ("GET", "/metrics"):
+        for method, path in (
+            ("POST", "/v1/extract"),
+            ("GET", "/v1/batches/1"),
+            ("GET", "/metrics"),
+            ("GET", "/v1/review"),
+        ):
             assert cause(server.request(method, path, {"Authorization": given})) == (401, "api_key")
     for path in "/", "/docs", "/openapi.json", "/health":
         assert server.get(path, headers={"Authorization": None}).status_code == 200
@@ -122,17 +129,28 @@ def test_the_limit_holds_for_a_body_of_unstated_length_and_for_a_named_file(serv
     assert cause(server.post("/v1/extract", json={"uri": str(large)})) == (413, "too_many_bytes")
 
 
-def test_a_full_server_answers_503_and_recovers_when_clients_leave(server):
+def test_uploads_that_hardly_move_keep_nobody_out(server):
     with ExitStack() as uploads:
-        for _ in range(server.QUEUE):
-            uploads.enter_context(begin_upload(server, 100))
-        server.until(lambda: f"seetell_queue {server.QUEUE}" in server.get("/metrics").text)
-        response = server.upload(receipt())
-        assert cause(response) == (503, "overloaded")
-        assert int(response.headers["Retry-After"]) > 0
-    server.until(lambda: "seetell_queue 0" in server.get("/metrics").text)
-    assert server.upload(receipt()).status_code == 200
-    assert 'seetell_requests_total{route="/v1/extract",status="503"} 1.0' in server.get("/metrics").text
+        for _ in range(3 * server.QUEUE):
+            uploads.enter_context(begin_upload(server, 100)).send(b"-")
+        assert server.upload(receipt()).status_code == 200
+    assert 'seetell_requests_total{route="/v1/extract",status="200"}' in server.get("/metrics").text
+
+
+def test_a_kept_upload_is_reviewed_in_a_browser_that_also_shows_the_reference(server, page):
+    assert server.upload(receipt("KEPT CAFE", change="7.15"), name="kept.pdf").status_code == 200
+    page.goto(server.url)
+    page.fill("#key [name=key]", server.KEY)
+    page.fill("#key [name=reviewer]", "accounts")
+    page.keyboard.press("Enter")
+    page.select_option("[name=state]", "all")
+    choose(page, "kept.pdf")
+    page.click("#approve")
+    decided(page)
+    assert [result.review.by for result in bulk.results(server.kept) if result.source == "kept.pdf"] == ["accounts"]
+    page.goto(server.url + "/docs")
+    for text in "POST /v1/ask", "Authorization: Bearer KEY", f"curl {server.url}/v1/extract":
+        expect(page.locator("#reference")).to_contain_text(text)
 
 
 def test_a_bad_document_fails_alone(server):

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import threading
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -18,12 +18,14 @@ from starlette.datastructures import Headers
 import seetell.serve
 from seetell import Extractor
 from seetell.core.errors import UsageError
-from seetell.serve import application, worker
+from seetell.core.result import Reading
+from seetell.serve import application, replica
 from seetell.serve.allow import Allowed
 from seetell.serve.dispatch import Dispatcher
-from seetell.serve.guard import is_loopback
+from seetell.serve.guard import Access, is_loopback
 from seetell.serve.refusal import Refusal
-from seetell.serve.routes import ROUTES, Call
+from seetell.serve.routes import ROUTES, Call, OnePart, Question
+from seetell.serve.workers import Reply
 from tests.conftest import free_port
 from tests.jobs.bulk_helpers import invoice
 
@@ -34,20 +36,20 @@ def no_key(monkeypatch):
 
 
 def test_only_loopback_may_go_without_a_key(monkeypatch):
-    application.access(loopback=True).check(Headers({"host": "[::1]:8000"}), public=False)
+    Access.from_environment(loopback=True).check(Headers({"host": "[::1]:8000"}), public=False)
     assert not any(map(is_loopback, ["0.0.0.0", "::", "", "192.0.2.1", "127.0.0.1.example.com"]))
     for options in {"loopback": False}, {"loopback": True, "host_names": ("books.example.com",)}:
         with pytest.raises(UsageError, match="needs an API key"):
-            application.access(**options)
+            Access.from_environment(**options)
     monkeypatch.setenv("SEETELL_API_KEY", "short")
     with pytest.raises(UsageError, match="16 or more"):
-        application.access(loopback=False)
+        Access.from_environment(loopback=False)
 
 
 def test_a_key_admits_other_machines_and_a_named_proxy(monkeypatch):
     monkeypatch.setenv("SEETELL_API_KEY", key := "k" * 20)
     headers = {"host": "books.example.com", "origin": "https://books.example.com"}
-    for access in application.access(False), application.access(True, ("Books.example.com",)):
+    for access in Access.from_environment(False), Access.from_environment(True, ("Books.example.com",)):
         access.check(Headers(headers | {"x-api-key": key}), public=False)
         with pytest.raises(Refusal, match="api_key"):
             access.check(Headers(headers), public=False)
@@ -79,33 +81,46 @@ def test_a_document_that_kills_its_replica_fails_alone():
             deaths.append(call)
         if len(deaths) > before:
             raise ActorDiedError()
-        return worker.Reply(b"", None, 1)
+        return Reply(b"", 200, [], 1)
 
     async def together():
         dispatcher = Dispatcher(SimpleNamespace(remote=remote), 8)
-        calls = [Call("ask", b"", name, {"question": "?"}) for name in ("a", "poison", "b", "c")]
+        calls = [Call("ask", b"", name, Question(question="?")) for name in ("a", "poison", "b", "c")]
         return await asyncio.gather(*map(dispatcher.send, calls))
 
-    with worker.ThreadPoolExecutor(1) as pool:  # Playwright may have this thread's event loop
+    with ThreadPoolExecutor(1) as pool:  # Playwright may have this thread's event loop
         replies = pool.submit(asyncio.run, together()).result()
-    assert [reply.error_code for reply in replies] == [None, "crashed", None, None]
+    assert [reply.failures for reply in replies] == [[], ["crashed"], [], []]
 
 
 def test_a_document_that_hangs_is_answered_and_its_replica_ends(monkeypatch):
     ended = threading.Event()
-    monkeypatch.setattr(worker, "PAGE_TIMEOUT", 0.01)
+    monkeypatch.setattr(replica, "PAGE_TIMEOUT", 0.01)
     monkeypatch.setattr("faulthandler.dump_traceback_later", lambda *_, **__: None)
     monkeypatch.setattr(os, "_exit", lambda _: ended.set())
-    hanging = SimpleNamespace(extract=lambda *_: threading.Event().wait())
-    waiting = worker.Waiting(Call("extract", b"", "a.pdf", {}), hanging, Future())
-    threading.Thread(target=worker._do, args=[waiting], daemon=True).start()
+    hanging = SimpleNamespace(read=lambda *_, **__: threading.Event().wait())
+    waiting = replica.Waiting(Call("read", b"", "a.pdf", OnePart()), hanging, Future())
+    threading.Thread(target=replica._do, args=[waiting], daemon=True).start()
     assert ended.wait(60)
-    assert waiting.reply.result().error_code == "timeout"
+    assert waiting.reply.result().failures == ["timeout"]
+
+
+def test_a_short_document_overtakes_a_long_one_in_the_same_replica():
+    def read(_, name, *__, **___):
+        if name == "long":
+            short.reply.result(60)
+        return Reading(source=name)
+
+    calls = (Call("read", b"", name, OnePart()) for name in ("long", "short"))
+    long, short = (replica.Waiting(call, SimpleNamespace(read=read), Future()) for call in calls)
+    with ThreadPoolExecutor(3) as threads:
+        threads.submit(asyncio.run, replica._start_in_turn([long, short], threads)).result()
+    assert (short.reply.result().status, long.reply.result().status) == (200, 200)
 
 
 @pytest.mark.parametrize("route", ["extract", "read", "ask", "marks"])
 def test_the_time_limit_starts_anew_with_each_page(route):
-    pages, parameters = [], {"question": "total"} if route == "ask" else {}
+    pages, parameters = [], ROUTES[route].parameters(**{"question": "total"} if route == "ask" else {})
     ROUTES[route].work(Extractor(), Call(route, invoice(1, pages=2), "a.pdf", parameters), pages.append)
     assert pages == [1, 2]
 

@@ -9,26 +9,16 @@ from typing import NamedTuple
 
 from ray import serve
 
-from seetell.core.result import Failure, Outcome
+from seetell.core.result import Failure
 from seetell.extractor import Extractor
 from seetell.jobs.common.watchdog import Watchdog
-from seetell.serve.exposure import keep_replica_on_loopback
-from seetell.serve.routes import ROUTES, Call
+from seetell.serve.exposure import keep_replica_on_node_address
+from seetell.serve.routes import Call
+from seetell.serve.workers import Reply, perform
 from seetell.settings import PAGE_TIMEOUT, Settings
 
 BATCH = 4  # documents
-
-
-class Reply(NamedTuple):
-    """A result as the gateway sends it on, unparsed."""
-
-    body: bytes
-    error_code: str | None
-    pages: int
-
-    @classmethod
-    def of(cls, result: Outcome) -> "Reply":
-        return cls(result.model_dump_json().encode(), result.error.code if result.error else None, len(result.pages))
+HEAD_START = 0.4  # seconds that a document has a replica to itself; most take less
 
 
 class Waiting(NamedTuple):
@@ -42,11 +32,10 @@ class Worker:
         """`own_cores` is given on a machine that the server has to itself, where a lone request may use them all."""
         self.shared = self.alone = Extractor(settings)
         _ = self.shared.reader, self.shared.model, self.shared.marks_model  # loaded before the first request
-        if own_cores:
-            keep_replica_on_loopback()
-            if own_cores > 1:
-                self.alone = _widened(self.shared, own_cores)
-        self.thread = ThreadPoolExecutor(1)
+        if own_cores and own_cores > 1:
+            self.alone = _widened(self.shared, own_cores)
+        keep_replica_on_node_address()
+        self.threads = ThreadPoolExecutor(BATCH)
         self.batched: set[asyncio.Future[None]] = set()
 
     async def __call__(self, call: Call, alone: bool) -> Reply:
@@ -65,20 +54,25 @@ class Worker:
 
     @serve.batch(max_batch_size=BATCH, batch_wait_timeout_s=0)
     async def _batch(self, batch: list[Waiting]) -> list[None]:
-        """Each document has a future of its own, so it neither waits for the batch's end nor shares a fault."""
-        return await asyncio.gather(*(asyncio.wrap_future(self.thread.submit(_do, waiting)) for waiting in batch))
+        await _start_in_turn(batch, self.threads)
+        return [None] * len(batch)
+
+
+async def _start_in_turn(batch: list[Waiting], threads: ThreadPoolExecutor) -> None:
+    """A long document goes on beside those that follow, in this batch or the next, and so holds none of them up.
+
+    Each has a future of its own, so it neither waits for the batch's end nor shares a fault.
+    """
+    for waiting in batch:
+        await asyncio.wait([asyncio.wrap_future(threads.submit(_do, waiting))], timeout=HEAD_START)
 
 
 def _do(waiting: Waiting) -> None:
     call, extractor, reply = waiting
     if not reply.set_running_or_notify_cancel():  # its client has left
         return
-    try:
-        with Watchdog(PAGE_TIMEOUT, functools.partial(_time_out, waiting)) as watchdog:
-            result = Reply.of(ROUTES[call.route].work(extractor, call, watchdog.restart))
-    except Exception as error:  # Ray would log its message, which may quote the document
-        message = f"seetell failed on this document ({type(error).__name__})."
-        result = Reply.of(call.failed(Failure(code="internal", message=message)))
+    with Watchdog(PAGE_TIMEOUT, functools.partial(_time_out, waiting)) as watchdog:
+        result = perform(extractor, call, watchdog.restart)
     reply.set_result(result)
 
 
