@@ -73,12 +73,13 @@ setup_commands:
 head_setup_commands: []
 worker_setup_commands: []
 
-# Ray starts in the checkout, so `python jobs/extract.py` needs no --working-dir.
+# Ray starts in the checkout, so `python jobs/extract.py` needs no --working-dir. The launcher exports
+# OMP_NUM_THREADS=1, which every job would inherit. Without it, Ray gives each worker a thread for each of its CPUs.
 head_start_ray_commands:
   - ray stop
   - >-
-    cd ~/seetell && ulimit -n 65536 && ray start --head --port=6379 --dashboard-host=127.0.0.1
+    cd ~/seetell && ulimit -n 65536 && unset OMP_NUM_THREADS && ray start --head --port=6379 --dashboard-host=127.0.0.1
     --autoscaling-config=~/ray_bootstrap_config.yaml --disable-usage-stats
 worker_start_ray_commands:
   - ray stop
-  - cd ~/seetell && ulimit -n 65536 && ray start --address=$RAY_HEAD_IP:6379
+  - cd ~/seetell && ulimit -n 65536 && unset OMP_NUM_THREADS && ray start --address=$RAY_HEAD_IP:6379

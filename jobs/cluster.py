@@ -9,7 +9,7 @@ import sys
 import tempfile
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -26,18 +26,29 @@ def connect(**local_options: Any) -> None:
 
     `local_options` go to `ray.init` for a private Ray only.
     """
-    if os.environ.get("RAY_ADDRESS", "local") != "local":
+    address = os.environ.get("RAY_ADDRESS") or "local"
+    if address.startswith(("http://", "https://")):
+        raise UsageError(
+            f"RAY_ADDRESS names a job server, {address}. To run there, put `ray job submit --` before the job's "
+            "script. To run on this machine, unset RAY_ADDRESS."
+        )
+    is_private = address == "local"
+    with private_settings() if is_private else nullcontext():
         import ray
 
-        if not ray.is_initialized():
-            with storage.refusing(f"The Ray at {os.environ['RAY_ADDRESS']} cannot be joined"):
-                ray.init(logging_level=logging.WARNING)
-        return
-    with private_settings():
-        import ray
+        if ray.is_initialized():
+            return
+        options = {"address": "local", "include_dashboard": False} | local_options if is_private else {}
+        try:
+            ray.init(**{"logging_level": logging.WARNING} | options)
+        except Exception as error:  # Ray has no one class for these
+            what = "Ray cannot be started" if is_private else f"The Ray at {address} cannot be joined"
+            raise UsageError(f"{what}: {first_line(error)}") from error
 
-        if not ray.is_initialized():
-            ray.init("local", **{"include_dashboard": False, "logging_level": logging.WARNING} | local_options)
+
+def first_line(error: Exception) -> str:
+    """Ray's messages go on with tracebacks and logs."""
+    return str(error).strip().partition("\n")[0] or type(error).__name__
 
 
 @contextmanager
@@ -95,7 +106,44 @@ def blocks(items: list[dict[str, Any]]) -> Any:
     logging.getLogger("ray.data").setLevel(logging.ERROR)
     dataset = ray.data.from_items(items, override_num_blocks=len(items))
     dataset.context.enable_progress_bars = False
+    return on_cpu_nodes(dataset)
+
+
+def on_cpu_nodes(dataset: Any) -> Any:
+    """Cap what a dataset asks of the autoscaler at the CPUs of the machines without a GPU.
+
+    A larger demand would launch GPU machines, and one above the whole cluster's maximum would launch nothing.
+    """
+    import ray.data
+
+    if cpus := cpu_limit(launcher_config()):
+        cpus = max(cpus, ray.cluster_resources().get("CPU", 0))  # machines that are already running may be used
+        dataset.context.execution_options.resource_limits = ray.data.ExecutionResources.for_limits(cpu=cpus, gpu=0)
     return dataset
+
+
+def launcher_config() -> dict[str, Any]:
+    """The cluster.yaml that `ray up` leaves on the head, where a submitted job runs. It is empty on any other Ray."""
+    import yaml
+
+    file = Path.home() / "ray_bootstrap_config.yaml"
+    is_joined = os.environ.get("RAY_ADDRESS", "local") != "local"
+    return (yaml.safe_load(file.read_bytes()) or {}) if is_joined and file.exists() else {}
+
+
+def startable_nodes(config: dict[str, Any]) -> list[dict[str, float]]:
+    """The resources of each worker that its type's limit allows. Ray's API knows only the nodes that are alive."""
+    types = config.get("available_node_types", {}).values()
+    return [each.get("resources", {}) for each in types for _ in range(each.get("max_workers", 0))]
+
+
+def cpu_limit(config: dict[str, Any]) -> float | None:
+    """The CPUs of the head and of all workers without a GPU. None if the file gives no such workers."""
+    sizes = sorted(node.get("CPU", 0) for node in startable_nodes(config) if not node.get("GPU"))
+    if not sizes:
+        return None
+    head = config["available_node_types"][config["head_node_type"]].get("resources", {})
+    return head.get("CPU", 0) + sum(sizes[: config.get("max_workers")])
 
 
 def is_temporary(path: str) -> bool:

@@ -8,10 +8,11 @@ from collections.abc import Iterator
 
 from seetell.core.result import Outcome
 from seetell.destination import Destination
+from seetell.jobs.bulk.corrections import correct
 from seetell.jobs.bulk.job import run
 from seetell.jobs.common.summary import Summary, progress
 
-__all__ = ["Destination", "Summary", "progress", "results", "run"]
+__all__ = ["Destination", "Summary", "correct", "progress", "results", "run"]
 
 
 def results(destination: str) -> Iterator[Outcome]:

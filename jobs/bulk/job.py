@@ -46,6 +46,7 @@ def run(
     given = cluster.anchored(settings or Settings())
     settings = given.model_copy(update={"learn_from": given.learn_from or place.root}) if task == "extract" else given
     extractor = Extractor(settings)
+    _ = extractor.vendors  # a vendor list that cannot be read is refused before any work
     with storage.refusing(f"{place.root} cannot be used"), Lease(place) as lease:
         recipe, before = recipe_digest(task, extractor), read_summary(place)
         place.adopt(task, given.model_dump())
@@ -105,9 +106,14 @@ class Job:
         workers = max(1, int(ray.cluster_resources().get("CPU", 1)))
         items = [{"number": next(self.numbers), "files": pack(shard)} for shard in shards(wave, workers)]
         # Tasks, not actors: they go wherever a CPU is free, so they follow the cluster as it grows and shrinks.
-        for row in cluster.blocks(items).map(work, fn_args=[self.orders()], num_cpus=1).iter_rows():
-            if row["refusal"]:
-                raise UsageError(row["refusal"])
+        try:
+            for row in cluster.blocks(items).map(work, fn_args=[self.orders()], num_cpus=1).iter_rows():
+                if row["refusal"]:
+                    raise UsageError(row["refusal"])
+        except ray.exceptions.RayTaskError:  # a fault of seetell's own, whose traceback is wanted
+            raise
+        except ray.exceptions.RayError as error:
+            raise UsageError(f"Ray failed, and the same command goes on: {cluster.first_line(error)}") from error
 
     def summary(self) -> Summary:
         counts = Counter(dict(self.plan.counts)) + (self.tally.totals() if self.tally else Counter())
