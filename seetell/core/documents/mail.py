@@ -9,7 +9,8 @@ import mimetypes
 import re
 from collections.abc import Iterator
 from email.message import EmailMessage
-from typing import NamedTuple, NoReturn, cast
+from functools import lru_cache
+from typing import Any, NamedTuple, NoReturn, cast
 
 from seetell.core.documents.entry import Entry
 from seetell.core.documents.formats import NO_DOCUMENT, is_document_name, sniff
@@ -20,13 +21,21 @@ from seetell.core.errors import DocumentError
 
 # Python's parser keeps going on most faults, but odd headers and endless nesting still raise these.
 MAIL_ERRORS = (email.errors.MessageError, ValueError, LookupError, AttributeError, TypeError, RecursionError)
-POLICY = email.policy.default.clone(refold_source="none")  # a forwarded mail keeps its headers as they came
-MAX_MAIL_BYTES, MAX_BOUNDARIES = 200_000_000, 20_000  # the parser needs several times a mail's size
+MAX_MAIL_BYTES, MAX_BOUNDARIES = 200_000_000, 5_000  # the parser needs several times a mail's size
 MAILBOX_SEPARATOR = re.compile(rb"^From \S+ [^\n]{0,40}\d\d:\d\d[^\n]*\n(?=[\w-]+:)", re.MULTILINE)
 DECORATION = "It is a logo, an icon or an illustration."
 NO_AMOUNT = "It is the mail's text, and prints no amount."
 COVER_NOTE = "It is the cover note of the mail's attachments."
 DAMAGED = f"The mail is truncated or damaged. {FETCH_AGAIN}"
+
+
+@lru_cache(maxsize=256)
+def _header(name: str, value: str) -> Any:
+    """Python parses a header anew at each use, in a time that grows with the square of its length."""
+    return email.policy.default.header_factory(name, value[:2048])
+
+
+POLICY = email.policy.default.clone(header_factory=_header, refold_source="none")
 
 
 class _Attachment(NamedTuple):

@@ -80,7 +80,7 @@ def _parsed(data: bytes) -> Element:
 def _invoice_in(root: Element) -> tuple[Element, dict[str, Any]]:
     """The invoice and its syntax. Peppol delivers it inside an envelope."""
     for element in (root, *root):
-        for syntax in _paths()["ubl"], _paths()["cii"]:
+        for syntax in _paths()["syntax"].values():
             if element.tag in syntax["roots"]:
                 return element, syntax
     raise DocumentError("unknown_format", "The XML file is no invoice or credit note.")

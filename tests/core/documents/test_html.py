@@ -23,9 +23,10 @@ def table_of(html):
         "<table><tr><td><table><tr><td>Fare<td>$9.50</table><tr><td><table><tr><td>Total<td>$12.00</table></table>",
         "<style>.row{display:flex}</style><div class=row><b>Fare</b><b>$9.50</b></div><p class=row>Total<i>$12.00",
         "<p>Fare<span style='float:right'>$9.50</span><p>Total <span style='float:right'>$12.00</span>",
+        "<style>i{display:inline-block}</style><p><i>Fare</i><i>$9.50</i><p><i>Total</i><i>$12.00</i>",
         "<pre>Fare      $9.50\nTotal    $12.00</pre>",
     ],
-    ids=["table", "nested tables", "flex", "float", "fixed pitch"],
+    ids=["table", "nested tables", "flex", "float", "inline blocks", "fixed pitch"],
 )
 def test_a_caption_and_its_amount_share_a_row(html):
     assert table_of(html) == [["Fare", "$9.50"], ["Total", "$12.00"]]
@@ -67,7 +68,7 @@ def test_nothing_is_fetched():
     [
         ("<html><p>Plans from $9.99</p><input type='password'>", "web_page"),
         ("<html><p>Session expired on 19.03.2024", "web_page"),
-        ("<p>1.00" + "<i>" * 100_001, "too_many_objects"),
+        ("<p>1.00" + "<i>" * 50_001, "too_many_objects"),
     ],
     ids=["login", "no amount", "too many tags"],
 )

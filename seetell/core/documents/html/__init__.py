@@ -13,9 +13,8 @@ MAX_HTML_BYTES = 20_000_000
 _SIGN = (
     r"[$£¥€₩₪₫₱₴₹₺₽฿円元원]|\b(?:Rp|Rs|Ft|Kč|kr|zł|JPY|KRW|HUF|CZK|IDR|INR|CLP|COP|VND|ISK|EUR|USD|GBP|CHF)(?![a-z])"
 )
-MONEY = re.compile(
-    rf"(?<![\d.,])\d+(?:[.,']\d{{3}})*[.,]\d\d(?![.,]?\d)|(?:{_SIGN})\.? ?\d[\d.,]*|\d(?:,-)? ?(?:{_SIGN})"
-)
+_NUMBER = r"(?<![\d.,])\d+(?:(?:[.,']\d{3})*(?:[.,]\d\d|[.,:]-)|(?:[.,]\d{3})+)(?![.,]?\d)"
+MONEY = re.compile(rf"{_NUMBER}|(?:{_SIGN})\.? ?\d[\d.,]*|\d ?(?:{_SIGN})")
 PASSWORD_FIELD = re.compile(rb"(?i)<input\s[^<>]*\btype\s*=\s*[\"']?password")
 
 
@@ -35,5 +34,5 @@ def html_pages(data: bytes) -> Iterator[Page]:
 
 
 def count_amounts(pages: Iterable[Page]) -> int:
-    """The numbers that have cents, or stand beside a currency, which may be in the next cell."""
+    """The numbers that have cents or grouped thousands, or stand beside a currency, which may be in the next cell."""
     return len(MONEY.findall(" ".join(line.text for page in pages for line in page.lines or ())))

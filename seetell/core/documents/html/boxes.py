@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from seetell.core.errors import DocumentError
 
-MAX_TAGS = 100_000
+MAX_TAGS = 50_000
 MAX_DEPTH = 120  # elements below it give their text without any layout
 MAX_RULES = 2_000  # of style sheets; later ones are ignored
 BASE_SIZE = 14.0  # px
@@ -74,7 +74,7 @@ def _sheet_styles(document: LexborHTMLParser) -> dict[int, dict[str, str]]:
     for text, brace in re.findall(r"([^{}]*)([{}]|\Z)", css):
         if brace == "{" and depth == 0:
             selector = text.rpartition(";")[2].strip()
-        elif depth == 1 and brace == "}" and re.search("display|visibility|float|text-align|font-size", text):
+        elif depth == 1 and brace == "}" and re.search("display|visib|float|position|align|font-size|white-", text):
             rules.append((selector, text))
         depth = max(0, depth + (1 if brace == "{" else -1))
     for selector, text in rules[:MAX_RULES]:
@@ -117,6 +117,8 @@ def _add(node: LexborNode, parent: Box, outer: _Inherited, sheets: dict[int, dic
         box = Box(display, [], inner.alignment, 0.5 * inner.size * (tag in SPACED))
         box.span = max(1, int(span)) if re.fullmatch("[0-9]{1,2}", span) else 1
         _place(box, parent, style)
+    elif parent.display == "block" and (style.get("display") == "inline-block" or style.get("position") == "absolute"):
+        parent.children.append(Text(5 * "\xa0", inner.size, False))  # it stands apart, by a width that is not followed
     for child in node.iter(include_text=True):
         _add(child, box, inner, sheets, depth + 1)
 
@@ -145,7 +147,7 @@ def _display(tag: str, style: dict[str, str], parent: Box) -> Display | None:
         return None
     if declared == "flex" and not style.get("flex-direction", "").startswith("column"):
         return "row"
-    is_block = tag in BLOCKS and declared != "inline"
+    is_block = tag in BLOCKS and declared not in ("inline", "inline-block")
     return "block" if is_block or declared == "block" or _floats(style) or parent.display != "block" else None
 
 

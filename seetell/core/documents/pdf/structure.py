@@ -19,9 +19,10 @@ from seetell.core.errors import DocumentError
 MAX_OBJECTS = 200_000
 MAX_CONTENT_BYTES = 50_000_000
 MAX_FORM_DEPTH = 40
-PAINTING = re.compile(rb"(?<![\w/])(?:T[jJ]|Do|sh|BI|[fFSsBb'\"])(?!\w)")
+TEXT_BYTES = 20  # of text, which takes pdfium about as much memory as one object
+PAINTING = re.compile(rb"(?<![\w/])(?:T[jJ]|Do|sh|BI|[qfFSsBb'\"])(?!\w)")
 # An operator that uses a named resource, and the dictionary in which the name is found.
-USE = re.compile(rb"/([^\s\0/<>\[\]()%]*+)(?:[\s\0\d.+-]|%[^\r\n]*+)*+(Do|gs|scn|SCN|Tf)")
+USE = re.compile(rb"/([^\s\0/<>\[\]()%]*+)(?:[\s\0\d.+-]|%[^\r\n]*+)*+(Do|gs|scn|SCN|Tf)?")
 RESOURCES = {b"Do": "/XObject", b"gs": "/ExtGState", b"scn": "/Pattern", b"SCN": "/Pattern", b"Tf": "/Font"}
 
 
@@ -82,10 +83,11 @@ class Structure:
         _check_cost(0, len(content))
         if b"\0" * 64 in content and not re.search(rb"\bBI\b", content):  # only an inline picture holds binary data
             raise damaged("The PDF file's content")
-        objects, size = PAINTING.subn(b"", content, MAX_OBJECTS + 1)[1], len(content)
+        text_bytes = sum(len(text.rpartition(b"ET")[0]) for text in content.split(b"BT", MAX_OBJECTS)[1:])
+        objects, size = PAINTING.subn(b"", content, MAX_OBJECTS + 1)[1] + text_bytes // TEXT_BYTES, len(content)
         _check_cost(objects, size)
         drawn = [(form, 1) for form in forms]
-        for (name, operator), times in Counter(USE.findall(content)).items():
+        for (name, operator), times in Counter(use.groups() for use in USE.finditer(content) if use[2]).items():
             resource = _at(resources, RESOURCES[operator], Object.parse(b"/" + name))
             drawn += [(form, times if operator == b"Do" else 1) for form in _forms(resource)]
         for form, times in drawn:
