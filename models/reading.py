@@ -2,8 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from PIL import Image
 
@@ -15,6 +14,8 @@ from seetell.core.text import UNKNOWN, Line, PageText, Word
 from seetell.models.catalogue import PageReader
 
 LEGIBLE = 0.3  # the confidence of a word in artwork
+MAX_REMEMBERED = 100  # patches
+_PATCHES_READ: WeakKeyDictionary[PageReader, dict[object, list[list[Word]]]] = WeakKeyDictionary()
 
 
 def page_text(page: Page, load: Callable[[], PageReader]) -> PageText:
@@ -46,26 +47,22 @@ def _read_unverified(page: Page, reader: PageReader) -> list[Line]:
     return _placed(reader.read(image), image, (0, 0, page.width, page.height), page.number)
 
 
-@dataclass(frozen=True)
-class _Pixels:
-    """An image that is compared by its content. The cache keeps the digest, and lets the image go."""
-
-    digest: bytes
-    image: list[Image.Image] = field(compare=False)
-
-
-@lru_cache(maxsize=64)
-def _read_once(reader: PageReader, pixels: _Pixels) -> list[list[Word]]:
-    """A letterhead comes again on each page, and on each of a vendor's documents."""
-    return reader.read(pixels.image.pop())
-
-
 def _read_patches(page: Page, reader: PageReader) -> list[Line]:
     lines = []
     for box, draw in page.patches:
         image = draw(reader.mode)
-        digest = hashlib.sha256(repr(image.size).encode() + image.tobytes()).digest()
-        lines += _placed(_without_drawings(_read_once(reader, _Pixels(digest, [image]))), image, box, page.number)
+        lines += _placed(_without_drawings(_read_once(reader, image)), image, box, page.number)
+    return lines
+
+
+def _read_once(reader: PageReader, image: Image.Image) -> list[list[Word]]:
+    """A letterhead comes again on each page, and on each of a vendor's documents."""
+    known = _PATCHES_READ.setdefault(reader, {})
+    key = image.size, hashlib.sha256(image.tobytes()).digest()
+    if (lines := known.get(key)) is None:
+        if len(known) >= MAX_REMEMBERED:
+            known.clear()
+        lines = known[key] = reader.read(image)
     return lines
 
 

@@ -68,7 +68,8 @@ def _settled(line: Line, seen: list[Word]) -> list[Word]:
 def _filled(claimed: str, shown: str) -> list[str]:
     """Each claimed character, with an unknown one replaced by what is shown in its place, which may be a ligature."""
     found = [""] * len(claimed)
-    for operation, here, there in Levenshtein.editops(claimed, shown).as_list():
+    for edit in Levenshtein.editops(claimed, shown):
+        operation, here, there = edit.tag, edit.src_pos, edit.dest_pos
         if operation == "insert" and claimed[here : here + 1] != UNKNOWN:
             here -= 1
         if operation != "delete" and here >= 0 and claimed[here] == UNKNOWN:

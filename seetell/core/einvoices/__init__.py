@@ -22,10 +22,10 @@ def read_einvoice(data: bytes) -> Findings | None:
 
 def _embedded(data: bytes) -> Findings | None:
     """A PDF whose XML is broken still has its pages, so that is no error."""
-    from seetell.core.documents.pdf.structure import Structure
+    from seetell.core.documents.pdf.structure import Structure, may_have_attachments
 
     try:
-        attachments = Structure(data).attachments(MAX_XML_BYTES)
+        attachments = Structure(data).attachments(MAX_XML_BYTES) if may_have_attachments(data) else []
     except DocumentError:
         return None
     for entry in [entry for entry in attachments if entry.name.lower().endswith(".xml")][:10]:

@@ -25,8 +25,7 @@ def parse_einvoice(data: bytes) -> Findings:
     """Amounts, dates and texts come normalised, with confidence 1."""
     table = _paths()
     root, syntax = _invoice_in(_parsed(data))
-    fields = _row(root, syntax["fields"])
-    currency = fields["currency"].text if "currency" in fields else None
+    currency = next(_texts(root, syntax["fields"]["currency"]), None)
     fields = _row(root, syntax["fields"], currency=currency) | _parties(root, syntax)
     if "total" not in fields and "document_number" not in fields:
         raise DocumentError("unknown_format", "The XML file is an invoice in neither UBL nor CII.")
@@ -108,7 +107,7 @@ def _row(
 
 
 def _parties(root: Element, syntax: Mapping[str, Any]) -> dict[str, Value]:
-    texts = {}
+    texts: dict[str, str] = {}
     for role in "vendor", "customer":
         if (party := root.find(syntax[role])) is not None:
             texts |= {f"{role}_{name}": next(_texts(party, paths), "") for name, paths in syntax["party"].items()}

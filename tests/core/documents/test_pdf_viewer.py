@@ -10,7 +10,7 @@ from functools import cache, partial
 import pytest
 from pikepdf import Array, Dictionary, Name
 from reportlab.lib.utils import ImageReader
-from reportlab.pdfbase import pdfmetrics, ttfonts
+from reportlab.pdfbase import cidfonts, pdfmetrics, ttfonts
 
 from seetell.core.documents import load_pages
 from seetell.core.documents.pdf import LOCK
@@ -102,6 +102,11 @@ def test_pale_small_and_reversed_print_loses_no_character(seed):
         ground, ink = rng.choice([(1, 0), (1, 0.75), (0.1, 1), (0.8, 0.3)])
         steps += [box(ground, y=y - 5), write(text, 40 + rng.random(), y, ink, rng.uniform(5, 10), rng.choice(fonts))]
     assert own(pdf(*steps)) == ROWS + [text] * 12
+
+
+def test_text_in_a_font_that_is_not_embedded_is_kept_whether_or_not_the_machine_has_it():
+    pdfmetrics.registerFont(cidfonts.UnicodeCIDFont("HeiseiMin-W3"))
+    assert own(pdf(rows, write("請求書", font="HeiseiMin-W3"))) == [*ROWS, "請求書"]
 
 
 def test_rules_and_frames_need_no_reader():

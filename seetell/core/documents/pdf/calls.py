@@ -1,7 +1,7 @@
 """pdfium's functions, called for many objects or glyphs at once.
 
-A page has thousands of glyphs. Passing handles as plain addresses, with results written straight into an array, costs a
-third of what pypdfium2's typed pointers do.
+A page has thousands of glyphs. Passing handles as plain addresses, with results written straight into an array, spares
+the Python object that pypdfium2 would make for each pointer.
 """
 
 import ctypes
@@ -20,7 +20,7 @@ _HANDLE, _INT = ctypes.c_void_p, ctypes.c_int
 
 
 def _plain(function: Any, result: Any, *arguments: Any) -> Callable[..., Any]:
-    return ctypes.cast(function, ctypes.PYFUNCTYPE(result, *arguments))  # type: ignore[type-var]
+    return ctypes.cast(function, ctypes.PYFUNCTYPE(result, *arguments))
 
 
 page_object = _plain(raw.FPDFPage_GetObject, _HANDLE, _HANDLE, _INT)
@@ -58,7 +58,7 @@ def each(function: Callable[..., Any], parent: Handle, indices: Iterable[int]) -
 
 def table(function: Callable[..., Any], parent: Handle, indices: list[int], width: int, dtype: type) -> np.ndarray:
     """[indices, width], from a function that fills either one structure of floats or several separate doubles."""
-    values = np.zeros((len(indices), width), dtype)
+    values: np.ndarray = np.zeros((len(indices), width), dtype)
     first, step = values.ctypes.data, width * values.itemsize
     pointers = 1 if dtype is np.float32 else width
     columns = [range(first + k * values.itemsize, first + values.nbytes, step) for k in range(pointers)]

@@ -9,7 +9,16 @@ import pikepdf
 from seetell.core.documents.page import FETCH_AGAIN
 from seetell.core.errors import DocumentError
 
-QPDF_ERRORS = (pikepdf.PdfError, pikepdf.PasswordError, RuntimeError, ValueError, TypeError, LookupError)
+# A missing or mistyped object surfaces as one of Python's own errors.
+QPDF_ERRORS = (
+    pikepdf.PdfError,
+    pikepdf.PasswordError,
+    RuntimeError,
+    ValueError,
+    TypeError,
+    LookupError,
+    AttributeError,
+)
 MAX_LZW_BYTES = 300_000  # qpdf cannot unpack within a limit, and LZW may grow more than a thousandfold
 _OPERATORS = """b B b* B* BDC BMC BT BX c cm CS cs d d0 d1 Do DP EMC ET EX f F f* G g gs h i j J K k l m M MP n q Q
 re RG rg ri s S SC sc SCN scn sh T* Tc Td TD Tf Tj TJ TL Tm Tr Ts Tw Tz v w W W* y ' " """

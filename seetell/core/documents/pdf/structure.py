@@ -31,6 +31,11 @@ def from_header(data: bytes) -> bytes:
     return data[data.index(b"%PDF-") :]
 
 
+def may_have_attachments(data: bytes) -> bool:
+    """Spares most files a parse. Only an object stream can hide the name under which attachments are listed."""
+    return b"/EmbeddedFile" in data or b"/ObjStm" in data
+
+
 class Structure:
     """A PDF, opened as objects. It raises `DocumentError` alone."""
 
@@ -72,8 +77,7 @@ class Structure:
             for stream in _streams(page.get("/Contents")):
                 content += unpacked(stream, MAX_CONTENT_BYTES) + b"\n"
                 _check_cost(0, len(content))
-            annotations = page.get("/Annots") if isinstance(page.get("/Annots"), Array) else ()
-            appearances = [form for note in annotations for form in _streams(_at(note, "/AP", "/N"))]
+            appearances = [form for note in _values(page.get("/Annots")) for form in _streams(_at(note, "/AP", "/N"))]
             self._cost(bytes(content), resources, appearances, depth=0)
 
     def _cost(self, content: bytes, resources: Object | None, forms: list[Object], depth: int) -> tuple[int, int]:
@@ -102,6 +106,8 @@ class Structure:
 
 def portfolio_entries(data: bytes) -> list[Entry] | None:
     """A portfolio's files, or None for any other PDF. A portfolio's own page only asks for another viewer."""
+    if not may_have_attachments(data):
+        return None
     try:
         structure = Structure(data)
         return structure.attachments() if structure.is_portfolio else None
@@ -129,12 +135,13 @@ def _at(start: Object | None, *keys: str | Object) -> Object | None:
     return start
 
 
+def _values(value: Object | None) -> list[Object]:
+    return list(value) if isinstance(value, Array) else list(value.values()) if isinstance(value, Dictionary) else []
+
+
 def _streams(value: Object | None) -> list[Object]:
     """A stream itself, or those in an array or a dictionary."""
-    if isinstance(value, Stream):
-        return [value]
-    inner = list(value) if isinstance(value, Array) else list(value.values()) if isinstance(value, Dictionary) else []
-    return [stream for stream in inner if isinstance(stream, Stream)]
+    return [value] if isinstance(value, Stream) else [inner for inner in _values(value) if isinstance(inner, Stream)]
 
 
 def _forms(resource: Object | None) -> list[Object]:

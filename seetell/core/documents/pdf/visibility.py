@@ -121,10 +121,11 @@ def _too_faint_to_test(glyphs: Glyphs, shown: np.ndarray) -> np.ndarray:
 def _lacks_font(glyphs: Glyphs, shown: np.ndarray) -> np.ndarray:
     """A viewer has fonts for scripts that a server may lack. Text that cannot be drawn here is taken to show."""
     lacking = np.zeros(len(shown), bool)
+    is_other_script = (glyphs.code >= 0x370) & ((glyphs.code < 0x2000) | (glyphs.code >= 0x2E80))  # not signs
     for font in set(glyphs.font[~shown].tolist()):
-        beyond_latin = (glyphs.font == font) & (glyphs.code > 0x24F)
+        beyond_latin = (glyphs.font == font) & is_other_script
         if font and not calls.is_embedded(font) and not shown[beyond_latin].any():
-            lacking |= np.isin(glyphs.source, glyphs.source[beyond_latin & (glyphs.code >= 0x2E80)])
+            lacking |= np.isin(glyphs.source, glyphs.source[beyond_latin])
     return lacking
 
 
