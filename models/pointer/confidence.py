@@ -26,7 +26,7 @@ BEARS_ON = {
 
 def kind_of(name: str) -> str:
     """Values of one kind share their weights. The type and a missed field are kinds too."""
-    if name in ("total", "type", "missed", "document"):
+    if name in ("total", "currency", "type", "missed", "document"):
         return name
     kinds = {"date": DATES, "amount": MONEY, "name": NAMES, "prose": PROSE}
     return next((kind for kind, names in kinds.items() if name in names), "code")
@@ -72,7 +72,7 @@ def _bare(text: str) -> str:
 
 def log_odds(probability: float) -> float:
     probability = min(1.0, probability)
-    return math.log((probability + 0.003) / (1.003 - probability))
+    return math.log((probability + 0.0005) / (1.0005 - probability))
 
 
 def measures_of(probability: float) -> Measures:

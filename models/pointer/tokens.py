@@ -26,6 +26,7 @@ SEAMS = re.compile(
     | (?<=[/.-]20\d\d)(?=\d\d?\.\d\d\.\d\d$)  |  (?<=^20\d{6})(?=[/-]\d{6}$)  # likewise, without colons
     | (?<=\w)(?=\(\d{5}|\(\d\d?[/.-]\d\d?[/.-])                  # a number or a date in brackets
     | (?<=[^\W\d]{3})(?=\(\w)  |  (?<=[^\W\d]{3}\.)(?=\(\w)      # a name, then its number in brackets
+    | (?<=^IBAN\W)  |  (?<=^IBAN)(?=[A-Z]{2}\d\d)
     | (?<=[№º°])(?=\d)  |  (?<=\bč\.)(?=\w)  |  (?<=[：，、）】])  |  (?=[（【])     # Nº123, and full-width marks
     | (?<=[CJK])(?<![年月년월])(?=[\d¥￥₩])  |  (?<=\d)(?![年月日년월일])(?=[CJK])  |  (?<=\d[日일])
     | (?<=[CJK])(?=(?:御中|様|귀하)$)                              # a name, then the title of its addressee

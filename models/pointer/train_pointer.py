@@ -15,6 +15,7 @@ from seetell.datasets.augmentation.layouts import Borrower, with_lines_left_out
 from seetell.datasets.augmentation.letterheads import with_other_letterhead
 from seetell.datasets.augmentation.misread import misread, thinned
 from seetell.datasets.augmentation.remix import Remixer
+from seetell.datasets.augmentation.titles import with_other_title
 from seetell.datasets.generators.documents import generate_document
 from seetell.datasets.labels import HELD_OUT, LabelledDocument, read_labelled
 from seetell.datasets.public.cord_r import load_cord_r
@@ -196,7 +197,10 @@ def _run(network: nn.Module, group: dict[str, Tensor]) -> tuple[Outputs, dict[st
 
 
 def _redrawn(documents: list[LabelledDocument], rng: random.Random) -> LabelledDocument:
-    return with_other_letterhead(rng, with_lines_left_out(rng, redraw(rng, rng.choice(documents))))
+    document = rng.choice(documents)
+    for change in redraw, with_other_title, with_lines_left_out, with_other_letterhead:
+        document = change(rng, document)
+    return document
 
 
 def _generated(rng: random.Random) -> LabelledDocument:

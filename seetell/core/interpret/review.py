@@ -17,8 +17,6 @@ FIELD_OF_CHECK = {
     "tax_matches_rate": "tax",
     "date_order_known": "date",
 }
-# For the checks whose detail is written for whoever runs seetell.
-IN_PLAIN_WORDS = {"script_known": "Some of it is in a script that could not be read."}
 KINDS_OF_OTHER = {
     "statement": "a statement",
     "reminder": "a reminder",
@@ -96,8 +94,7 @@ def _faults(values: Values, checks: Sequence[Check]) -> Iterator[ReviewReason]:
     for each in checks:
         if not each.passed:
             field = FIELD_OF_CHECK.get(each.name, each.name.removesuffix("_checksum").removesuffix("_valid"))
-            message = IN_PLAIN_WORDS.get(each.name, each.detail)
-            yield ReviewReason(code=each.name, field=field if field in FIELDS else None, message=message)
+            yield ReviewReason(code=each.name, field=field if field in FIELDS else None, message=each.detail)
     for name in () if findings.type == "other" else REQUIRED:
         if not values.fields[name]:
             yield ReviewReason(code="missing", field=name, message=f"No {_spoken(name)} was found.")

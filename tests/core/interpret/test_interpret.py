@@ -134,7 +134,7 @@ def test_an_unknown_script_is_flagged_unless_it_is_only_a_logo():
     name = "A\ufffd\ufffd"
     for result in receipt("\ufffd" * 40 + "\n" + RECEIPT), receipt(f"{name}\n{RECEIPT}", vendor_name=name):
         assert failed(result) == ["script_known"]
-        assert "--reader paddleocr" in result.checks[-1].detail
+        assert "paddleocr" in result.checks[-1].detail
 
 
 def test_locales_are_validated():
