@@ -12,23 +12,25 @@ from PIL import Image
 
 from seetell.core.errors import UsageError
 from seetell.core.geometry import Transform, as_polygon, cut
-from seetell.core.text import Word
+from seetell.core.text import UNKNOWN, Word
+from seetell.models.paddle.scripts import hub_models, unread_lines
 from seetell.models.runtime import cores, locate
 
-# Fetched here and not by the library, which would go on to three other hosts if the hub failed.
-HUB_MODELS = ("PaddlePaddle/PP-OCRv6_small_det_onnx", "PaddlePaddle/PP-OCRv6_small_rec_onnx")
 STAGES = {"DBPostProcess": "text_detection", "CTCLabelDecode": "text_recognition"}
 DETECTED_PIXELS = 500_000, 2_000_000  # the detector sees the page scaled into this range
-LEGIBLE, SURELY_UPRIGHT = 0.5, 0.85  # mean chances of a character: of a line to keep, and of a page
+LEGIBLE, SURELY_UPRIGHT = 0.5, 0.85  # a character's mean probability, in a line to keep and in a page
 HALF_CHARACTER = 0.15  # line heights; the library's word boxes run only from one character's middle to another's
 
 
 class PaddleReader:
-    """`folder` holds a detector's and a recogniser's folder, each with inference.onnx and inference.yml."""
+    """`folder` holds a detector's and a recogniser's folder, each with inference.onnx and inference.yml.
+
+    Without one the models come from the hub, and the locale's script chooses the recogniser.
+    """
 
     mode: Literal["L", "RGB"] = "RGB"
 
-    def __init__(self, folder: Path | None = None) -> None:
+    def __init__(self, folder: Path | None = None, locale: str | None = None) -> None:
         try:
             from paddleocr import PaddleOCR
         except ImportError as error:
@@ -37,7 +39,8 @@ class PaddleReader:
                 "Its OpenCV needs the system's libGL."
             ) from error
         logging.getLogger("paddlex").setLevel(logging.ERROR)
-        stages = _stages([folder] if folder else [locate(name) for name in HUB_MODELS])
+        # The models are fetched here, since the library would go on to three other hosts if the hub failed.
+        stages = _stages([folder] if folder else [locate(name) for name in hub_models(locale)])
         options, digest = dict[str, str](), hashlib.sha256()
         for stage, (name, place) in stages.items():
             options |= {f"{stage}_model_name": name, f"{stage}_model_dir": str(place)}
@@ -66,13 +69,19 @@ class PaddleReader:
             turned = self._predict(image.transpose(Image.Transpose.ROTATE_180))
             if _legibility(turned) > _legibility(found):
                 found, back = turned, Transform.scale(-1).then(Transform.shift(*image.size))
-        columns = (found[key] for key in ("rec_texts", "rec_scores", "rec_polys", "text_word", "text_word_region"))
-        return [
-            line
-            for text, score, corners, pieces, boxes in zip(*columns, strict=True)
-            if score >= LEGIBLE
-            for line in _lines(text, float(score), np.asarray(corners, float), pieces, boxes, back)
-        ]
+        outlines = np.asarray(found["rec_polys"], float).reshape(-1, 4, 2)
+        sides = np.linalg.norm(outlines[:, [1, 3]] - outlines[:, :1], axis=2)
+        lengths = sides.max(axis=1) / np.maximum(1, sides.min(axis=1))
+        columns = (found[key] for key in ("rec_texts", "rec_scores", "text_word", "text_word_region"))
+        lines = []
+        for corners, length, is_unread, text, score, pieces, boxes in zip(
+            outlines, lengths, unread_lines(found["rec_texts"], lengths), *columns, strict=True
+        ):
+            if is_unread:
+                lines += _lines(UNKNOWN * round(2 * length), LEGIBLE, corners, [], [], back)
+            elif score >= LEGIBLE:
+                lines += _lines(text, float(score), corners, pieces, boxes, back)
+        return lines
 
     def _predict(self, image: Image.Image) -> Any:
         pixels = image.width * image.height
@@ -132,8 +141,8 @@ def _lines(
     lines: list[list[Word]] = []
     last = -math.inf
     for word in re.finditer(r"\S+", text):
-        if len(word[0]) >= 3 and not any(map(str.isalnum, word[0])):  # a rule made of characters
-            continue
+        if len(word[0]) >= 3 and UNKNOWN not in word[0] and not any(map(str.isalnum, word[0])):
+            continue  # a rule made of characters
         own = middles[word.start() : word.end()]
         left, right = max(0, own.min() - margin), min(1, own.max() + margin)
         if (left - last) * length > tall:

@@ -12,11 +12,13 @@ from PIL import Image
 from benchmarks.paddle_folder import paddle_folder
 from seetell.core.errors import UsageError
 from seetell.core.geometry import Transform
+from seetell.core.text import UNKNOWN
 from seetell.datasets.rendering.render import Style
 from seetell.datasets.rendering.sheet import Generated, Sheet
 from seetell.datasets.rendering.typefaces import Face
 from seetell.models.paddle import reader as paddle
 from seetell.models.paddle.reader import PaddleReader
+from seetell.models.paddle.scripts import hub_models
 
 STYLE = Style(Face(str(Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf"))), 28)
 
@@ -68,12 +70,30 @@ def test_words_come_whole_with_their_polygons_at_any_turn(reader, contacts, degr
     assert not contacts
 
 
+def test_a_script_that_the_recogniser_lacks_comes_out_as_unknown_and_is_not_dropped(reader):
+    sheet = Sheet(420, 300)
+    for row, text in enumerate(["Благодарим", "для жилья", "бюджет фирмы", "Total 4,50"]):
+        sheet.write(40, 40 + 60 * row, text, STYLE)
+    texts = [word.text for line in reader.read(sheet.draw().convert("RGB")) for word in line]
+    assert "4,50" in texts
+    assert sum(UNKNOWN in text for text in texts) == 3
+
+
+def test_the_locales_script_chooses_the_recogniser():
+    chosen = {locale: hub_models(locale)[1] for locale in ("de", "ja", "zh_TW", "ru", "uk_UA", "el", "ko", "sr_Latn")}
+    assert chosen["de"] == chosen["ja"] == chosen["zh_TW"] == chosen["sr_Latn"] == hub_models(None)[1]
+    assert chosen["ru"] == chosen["uk_UA"] == "PaddlePaddle/cyrillic_PP-OCRv5_mobile_rec_onnx"
+    assert "/el_" in chosen["el"] and "/korean_" in chosen["ko"]
+    with pytest.raises(UsageError, match="no model for the script"):
+        hub_models("he")
+
+
 def test_a_blank_page_has_no_lines(reader):
     assert reader.read(Image.new("RGB", (200, 100), "white")) == []
 
 
 def test_without_a_folder_the_models_come_from_the_hub_alone(folder, reader, contacts, monkeypatch):
-    hub = dict(zip(paddle.HUB_MODELS, (folder / "det", folder / "rec"), strict=True))
+    hub = dict(zip(hub_models(None), (folder / "det", folder / "rec"), strict=True))
     monkeypatch.setattr("huggingface_hub.snapshot_download", hub.pop)
     assert PaddleReader().name == reader.name
     assert not hub and not contacts

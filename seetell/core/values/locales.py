@@ -12,6 +12,7 @@ class Habits(NamedTuple):
     order: str
     mark: str
     currencies: tuple[str, ...]
+    script: str  # its ISO 15924 code, such as Cyrl
 
 
 def check_locale(locale: str | None) -> str | None:
@@ -30,6 +31,7 @@ def habits_of(name: str) -> Habits:
     except (ValueError, UnknownLocaleError):
         message = f"Unknown locale {name!r}. Give a language, or a language and a country, as in de, en_US or en-GB."
         raise UsageError(message) from None
-    country = locale.territory or get_global("likely_subtags").get(locale.language, "").rpartition("_")[2]
+    _, script, country = get_global("likely_subtags").get(locale.language, "_Latn_").split("_")
+    script, country = locale.script or script, locale.territory or country
     order = "".join(dict.fromkeys(re.findall("[dMy]", locale.date_formats["short"].pattern))).upper()
-    return Habits(str(locale), order, get_decimal_symbol(locale), tuple(get_territory_currencies(country)))
+    return Habits(str(locale), order, get_decimal_symbol(locale), tuple(get_territory_currencies(country)), script)
