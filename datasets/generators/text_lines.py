@@ -34,7 +34,7 @@ def document_lines(count: int, alphabet: str = LATIN) -> list[str]:
             lines += [fake.company(), fake.name(), *fake.address().split("\n"), fake.sentence(4), fake.job()]
             lines += [random.Random(len(lines)).choice([fake.email, fake.phone_number, fake.url, fake.iban])()]
     known = set(alphabet)
-    return [line for line in lines if known.issuperset(filter(str.isalpha, line))]
+    return [line for line in lines if all(char in known for char in line if char.isalpha())]
 
 
 @cache

@@ -13,7 +13,7 @@ from seetell.core.values.words import languages
 from seetell.datasets.generators.commerce import markets
 from seetell.datasets.generators.commerce.wording import defaults, language_file, phrases
 from seetell.datasets.generators.invoices import generate_invoice
-from seetell.datasets.generators.invoices.deal import Deal
+from seetell.datasets.generators.invoices.bill import Bill
 from seetell.datasets.generators.receipts import generate_receipt
 from seetell.datasets.generators.text_lines import document_lines
 from seetell.datasets.rendering import typefaces
@@ -30,15 +30,15 @@ def test_there_are_thirty_languages_and_each_has_a_market():
 @pytest.mark.parametrize("language", languages())
 def test_a_language_has_every_phrase_that_has_no_default_and_each_can_be_filled(language):
     own, english = language_file(language), language_file("en")
-    deal = Deal(random.Random(0), "invoice", False, language)
+    bill = Bill(random.Random(0), "invoice", False, language)
     given = {name: ["1"] for name in ("page", "pages", "rate", "base")}
     for table in OFFICE:
         assert set(english[table]) <= {*own[table], *defaults().get(table, ())}
         for key in english[table]:
             for phrase in phrases(language, f"{table}.{key}"):
-                pieces = deal.fill(deal.spell(phrase), **given)
+                pieces = bill.fill(bill.spell(phrase), **given)
                 assert not re.search(r"[{}<`]", "".join(p if isinstance(p, str) else p[0] for p in pieces))
-    assert {key for key in english["till"] if re.match("[chw]_", key)} <= {*own["till"], *defaults()["till"]}
+    assert {key for key in english["receipt"] if re.match("[chw]_", key)} <= {*own["receipt"], *defaults()["receipt"]}
 
 
 @pytest.mark.parametrize("locale", markets())

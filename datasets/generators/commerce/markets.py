@@ -43,7 +43,7 @@ class Market:
     domain: str
     colons: str  # after a caption
     capitals: float  # captions in upper case
-    heads: Sequence[float]  # weights of the business, letter and form heads of invoices/customs.toml
+    heads: Sequence[float]  # weights of the business, letter and form heads of invoices/patterns.toml
     party_forms: float  # a party's name and address each have a caption
     dated_titles: float  # the title line has the number and the date
     supply_date: float  # a date besides those of issue and payment

@@ -104,7 +104,7 @@ def make_items(
     rng: random.Random, market: Market, trade: str, count: int, rates: Sequence[Decimal] | None = None,
     discounts: float = 0.0, terse: bool = False,
 ) -> list[Item]:  # fmt: skip
-    """Items of one of `TRADES`. `discounts` is each one's chance of a discount; `rates` default to the market's."""
+    """Items of one of `TRADES`. `discounts` is the share with a discount, and `rates` default to the market's."""
     wares, median, spread, several = TRADES[trade]
     if rates is None:
         mixed = market.country not in ("US", "CA", "ID") and rng.random() < 0.35

@@ -145,16 +145,18 @@ BARE, BOXED = CellStyle(), CellStyle(None, True, True, True)
 
 def row(
     cells: Sequence[Block], widths: Sequence[float], aligns: Sequence[Align], pad: tuple[float, float],
-    dress: CellStyle = BARE, drop: float = 0,
+    ruling: CellStyle = BARE, drop: float = 0,
 ) -> Block:  # fmt: skip
     """Cells in columns, padded sideways and upright. `drop` is 0.5 to centre short cells and 1 to sink them."""
     tallest, edges = max(cell.height for cell in cells), [0.0, *accumulate(widths)]
     width, height = edges[-1], tallest + 2 * pad[1]
     whole = Block(width, height)
-    if dress.fill is not None:
-        whole.fills.append(((0, 0, width, height), dress.fill))
-    whole.fills += [((0, y, width, y + RULE), dress.grey) for y, on in ((0, dress.above), (height, dress.below)) if on]
-    whole.fills += [((x, 0, x + RULE, height), dress.grey) for x in edges if dress.sides]
+    if ruling.fill is not None:
+        whole.fills.append(((0, 0, width, height), ruling.fill))
+    whole.fills += [
+        ((0, y, width, y + RULE), ruling.grey) for y, on in ((0, ruling.above), (height, ruling.below)) if on
+    ]
+    whole.fills += [((x, 0, x + RULE, height), ruling.grey) for x in edges if ruling.sides]
     for cell, x, room, align in zip(cells, edges, widths, aligns, strict=False):
         left = x + pad[0] + (room - 2 * pad[0] - cell.width) * SHARE[align]
         whole.put(cell, left, pad[1] + (tallest - cell.height) * drop)

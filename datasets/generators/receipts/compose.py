@@ -14,10 +14,17 @@ from seetell.datasets.generators.receipts.head import (
     print_vendor,
 )
 from seetell.datasets.generators.receipts.items import choose_layout, print_items
+from seetell.datasets.generators.receipts.printer import ReceiptPrinter
 from seetell.datasets.generators.receipts.purchase import make_purchase
-from seetell.datasets.generators.receipts.roll import Roll
-from seetell.datasets.generators.receipts.till import Till
-from seetell.datasets.generators.receipts.totals import Ladder, count_line, print_tax_table, slip_sums, sums, tenders
+from seetell.datasets.generators.receipts.roll import PaperRoll
+from seetell.datasets.generators.receipts.tax_table import print_tax_table
+from seetell.datasets.generators.receipts.totals import (
+    TotalsBlock,
+    count_line,
+    slip_sums,
+    sums,
+    tenders,
+)
 from seetell.datasets.rendering.sheet import Generated
 
 TORN_BEFORE_TOTAL = 0.035
@@ -28,156 +35,161 @@ def generate_receipt(rng: random.Random, locale: str | None = None) -> Generated
     purchase = make_purchase(rng, locale)
     layout = choose_layout(rng, purchase)
     narrow = [30, 32, 32, 33, 36] if layout.columns < 4 and purchase.market.country != "MY" else []
-    roll = Roll(rng, rng.choice([*narrow, 38, 40, 40, 42, 42, 44, 48]) + 3 * max(0, layout.columns - 4))
-    till = Till(rng, purchase, roll)
-    top, foot = choose_details(till)
-    masked = till.usually("masked")
+    roll = PaperRoll(rng, rng.choice([*narrow, 38, 40, 40, 42, 42, 44, 48]) + 3 * max(0, layout.columns - 4))
+    printer = ReceiptPrinter(rng, purchase, roll)
+    top, foot = choose_details(printer)
+    masked = printer.usually("masked")
 
     if masked:
         roll.feed(rng.uniform(0, 9))
-        print_details(till, [till.say("<other_detail>|<mode>|<table>")] * till.chance(0.2))
+        print_details(printer, [printer.say("<other_detail>|<mode>|<table>")] * printer.maybe(0.2))
     else:
-        _print_head(till, top)
-    torn_at = rng.uniform(0.3, 1) * roll.y if till.chance(0.04) else 0
+        _print_head(printer, top)
+    torn_at = rng.uniform(0.3, 1) * roll.y if printer.maybe(0.04) else 0
     roll.divide()
-    if not masked and till.usually("slip_only"):
-        _print_slip_alone(till)
-        _print_foot(till, foot)
-    elif till.chance(TORN_BEFORE_TOTAL):
-        ladder = Ladder(till, print_items(till, layout))
-        ladder.print_all(list(takewhile(lambda rung: rung.name != "total", sums(ladder, False)[0]))[: rng.randrange(3)])
+    if not masked and printer.usually("slip_only"):
+        _print_slip_alone(printer)
+        _print_foot(printer, foot)
+    elif printer.maybe(TORN_BEFORE_TOTAL):
+        totals = TotalsBlock(printer, print_items(printer, layout))
+        totals.print_all(
+            list(takewhile(lambda entry: entry.name != "total", sums(totals, False)[0]))[: rng.randrange(3)]
+        )
     else:
-        _print_payment(till, print_items(till, layout), masked)
-        if masked or till.chance(0.08):
+        _print_payment(printer, print_items(printer, layout), masked)
+        if masked or printer.maybe(0.08):
             roll.feed(rng.uniform(0, 6) * masked)
         else:
-            _print_foot(till, foot)
+            _print_foot(printer, foot)
     facts = {"locale": purchase.market.locale, "currency": purchase.market.currency}
     return Generated([roll.cut(torn_at)], "receipt", facts)
 
 
-def _print_head(till: Till, details: list[str]) -> None:
-    roll, titled = till.roll, till.usually("title") or till.purchase.refund
-    if titled and till.chance(0.12):
-        print_title(till)
+def _print_head(printer: ReceiptPrinter, details: list[str]) -> None:
+    roll, titled = printer.roll, printer.usually("title") or printer.purchase.refund
+    if titled and printer.maybe(0.12):
+        print_title(printer)
         titled = False
-    if till.chance(0.04):
-        print_details(till, details)
+    if printer.maybe(0.04):
+        print_details(printer, details)
         details = []
-    print_vendor(till)
+    print_vendor(printer)
     roll.divide()
     if titled:
-        print_title(till)
-        if till.chance(0.4):
+        print_title(printer)
+        if printer.maybe(0.4):
             roll.divide()
-    if till.chance(0.03):
+    if printer.maybe(0.03):
         roll.picture("bars")
-    print_details(till, details)
-    if till.usually("customer"):
-        print_customer(till)
-    if till.purchase.trade in ("fuel", "parking", "taxi", "hotel", "pharmacy") and till.chance(0.7):
-        till.tell(f"<about_{till.purchase.trade}>")
-    if till.food and till.chance(0.3):
+    print_details(printer, details)
+    if printer.usually("customer"):
+        print_customer(printer)
+    if printer.purchase.trade in ("fuel", "parking", "taxi", "hotel", "pharmacy") and printer.maybe(0.7):
+        printer.print_phrase(f"<about_{printer.purchase.trade}>")
+    if printer.food and printer.maybe(0.3):
         roll.divide()
-        till.tell("{^|^|!|}<decorated>", words=till.say("<mode>"))
+        printer.print_phrase("{^|^|!|}<decorated>", words=printer.say("<mode>"))
 
 
-def _print_payment(till: Till, edge: float, masked: bool) -> None:
-    rng, roll, ladder = till.rng, till.roll, Ladder(till, edge)
-    tabled = till.usually("tax_table") and (bool(till.sale.tax) or till.chance(0.5))
-    rungs, notes = sums(ladder, tabled)
-    count_place = rng.choice(["first", "side", "total", "last", "last"]) if till.chance(0.33) else None
-    if till.chance(0.08):
+def _print_payment(printer: ReceiptPrinter, edge: float, masked: bool) -> None:
+    rng, roll, totals = printer.rng, printer.roll, TotalsBlock(printer, edge)
+    tabled = printer.usually("tax_table") and (bool(printer.sale.tax) or printer.maybe(0.5))
+    entries, notes = sums(totals, tabled)
+    count_place = rng.choice(["first", "side", "total", "last", "last"]) if printer.maybe(0.33) else None
+    if printer.maybe(0.08):
         roll.rule(roll.width * rng.uniform(0.4, 0.8))
     else:
         roll.divide()
     if count_place == "first":
-        till.show(count_line(till))
+        printer.show(count_line(printer))
     elif count_place == "side":
-        ladder.side = " ".join(count_line(till).split())
-    if tabled and till.chance(0.07):
-        print_tax_table(till)
+        totals.side = " ".join(count_line(printer).split())
+    if tabled and printer.maybe(0.07):
+        print_tax_table(printer)
         roll.divide()
         tabled = False
-    ladder.print_all(rungs)
-    if till.chance(0.35):
+    totals.print_all(entries)
+    if printer.maybe(0.35):
         roll.divide()
     if count_place == "total":
-        till.show(count_line(till))
+        printer.show(count_line(printer))
 
-    unpaid = till.purchase.trade in ("restaurant", "bar") and not till.sale.tip and till.usually("unpaid")
-    method = till.say("<cash>" if till.purchase.cash else "<card>")
-    payments = [] if unpaid or till.chance(0.06) else tenders(ladder, method)
-    ladder.print_all(notes + payments if till.chance(0.5) else payments + notes)
+    unpaid = printer.purchase.trade in ("restaurant", "bar") and not printer.sale.tip and printer.usually("unpaid")
+    method = printer.say("<cash>" if printer.purchase.cash else "<card>")
+    payments = [] if unpaid or printer.maybe(0.06) else tenders(totals, method)
+    totals.print_all(notes + payments if printer.maybe(0.5) else payments + notes)
     if count_place == "last":
-        till.show(count_line(till), rng.choice(["left", "left", "centre"]))
+        printer.show(count_line(printer), rng.choice(["left", "left", "centre"]))
 
-    slip = payments and not till.purchase.cash and not masked and till.usually("card_slip")
-    blocks = ["table"] * tabled + ["slip"] * bool(slip) + ["guide"] * (till.food and till.usually("tip_guide"))
-    blocks += ["savings"] * till.chance(0.05 if till.food else 0.22)
-    if till.chance(0.3):
+    slip = payments and not printer.purchase.cash and not masked and printer.usually("card_slip")
+    blocks = ["table"] * tabled + ["slip"] * bool(slip) + ["guide"] * (printer.food and printer.usually("tip_guide"))
+    blocks += ["savings"] * printer.maybe(0.05 if printer.food else 0.22)
+    if printer.maybe(0.3):
         rng.shuffle(blocks)
     for block in blocks:
         roll.divide()
         if block == "table":
-            print_tax_table(till)
+            print_tax_table(printer)
         elif block == "slip":
-            paid = till.money(abs(payments[0].value), "amount_paid", currency=till.chance(0.6))
-            till.tell("<slip>", paid=paid, how=till.tag(method, "payment_method"))
+            paid = printer.money(abs(payments[0].value), "amount_paid", currency=printer.maybe(0.6))
+            printer.print_phrase("<slip>", paid=paid, how=printer.tag(method, "payment_method"))
         elif block == "guide":
-            _print_tip_guide(till)
+            _print_tip_guide(printer)
         else:
-            till.tell("<savings>", rng.choice(["left", "centre"]))
+            printer.print_phrase("<savings>", rng.choice(["left", "centre"]))
 
 
-def _print_slip_alone(till: Till) -> None:
-    till.tell("<card_details>", how=till.tag(till.say("<card>"), "payment_method"))
-    till.roll.divide()
-    ladder = Ladder(till, till.roll.width)
-    ladder.print_all(slip_sums(ladder))
-    if till.food and not till.sale.tip and till.chance(0.6):
-        till.tell("<blank_tip>")
+def _print_slip_alone(printer: ReceiptPrinter) -> None:
+    printer.print_phrase("<card_details>", how=printer.tag(printer.say("<card>"), "payment_method"))
+    printer.roll.divide()
+    totals = TotalsBlock(printer, printer.roll.width)
+    totals.print_all(slip_sums(totals))
+    if printer.food and not printer.sale.tip and printer.maybe(0.6):
+        printer.print_phrase("<blank_tip>")
 
 
-def _print_tip_guide(till: Till) -> None:
+def _print_tip_guide(printer: ReceiptPrinter) -> None:
     """Suggested tips, or blank lines to write one on: amounts and captions that state nothing."""
-    if till.chance(0.25):
-        till.tell("<blank_tip>")
+    if printer.maybe(0.25):
+        printer.print_phrase("<blank_tip>")
         return
-    till.tell("^<guide_title>")
-    form, rows = till.say("<guide_row>", share="<share>", tip="<tip>", after="<after>"), []
-    basis = till.rng.choice([till.sale.items_total, till.sale.total])
-    for share in till.say("<guide_shares>").split():
-        tip = money(till.market, basis * Decimal(share) / 100)
-        values = {"tip": till.money(tip, currency=True), "after": till.money(till.sale.total + tip, currency=True)}
-        rows.append(till.say(form, share=share, **values))
-    till.show(("  " if "<after>" not in form and till.chance(0.25) else "\n").join(rows), "centre")
+    printer.print_phrase("^<guide_title>")
+    form, rows = printer.say("<guide_row>", share="<share>", tip="<tip>", after="<after>"), []
+    basis = printer.rng.choice([printer.sale.items_total, printer.sale.total])
+    for share in printer.say("<guide_shares>").split():
+        tip = money(printer.market, basis * Decimal(share) / 100)
+        values = {
+            "tip": printer.money(tip, currency=True),
+            "after": printer.money(printer.sale.total + tip, currency=True),
+        }
+        rows.append(printer.say(form, share=share, **values))
+    printer.show(("  " if "<after>" not in form and printer.maybe(0.25) else "\n").join(rows), "centre")
 
 
-def _print_foot(till: Till, details: list[str]) -> None:
-    rng, roll = till.rng, till.roll
-    blocks = ["details"] + ["thanks"] * till.chance(0.8) + ["blurb"] * rng.choice([0, 0, 1, 1, 1, 2, 3])
-    blocks += ["bars"] * till.chance(0.07 if till.food else 0.3) + ["matrix"] * till.chance(0.07)
-    blocks += ["company"] * till.chance(0.06)
-    if till.chance(0.55):
+def _print_foot(printer: ReceiptPrinter, details: list[str]) -> None:
+    rng, roll = printer.rng, printer.roll
+    blocks = ["details"] + ["thanks"] * printer.maybe(0.8) + ["blurb"] * rng.choice([0, 0, 1, 1, 1, 2, 3])
+    blocks += ["bars"] * printer.maybe(0.07 if printer.food else 0.3) + ["matrix"] * printer.maybe(0.07)
+    blocks += ["company"] * printer.maybe(0.06)
+    if printer.maybe(0.55):
         rng.shuffle(blocks)
-    align = "centre" if till.chance(0.82) else "left"
+    align = "centre" if printer.maybe(0.82) else "left"
     roll.divide()
     for block in blocks:
         if block == "details":
-            print_details(till, details)
+            print_details(printer, details)
         elif block == "bars":
             roll.picture("bars")
-            till.tell("^<barcode>")
+            printer.print_phrase("^<barcode>")
         elif block == "matrix":
             roll.picture("matrix")
         elif block == "company":
-            till.tell(
-                "<legal_name>\n<address>{|\n<phone_line>}{|\n<tax_id_line>}", "centre", address=address_block(till)
+            printer.print_phrase(
+                "<legal_name>\n<address>{|\n<phone_line>}{|\n<tax_id_line>}", "centre", address=address_block(printer)
             )
         else:
-            kind = "<thanks>" if block == "thanks" else "<food_blurb>" if till.food else "<blurb>"
-            kind = "<prose>|<prose> <prose>" if till.chance(0.06) else kind
-            till.tell(kind, "centre" if align == "centre" else "left")
-        if till.chance(0.5):
+            kind = "<thanks>" if block == "thanks" else "<food_blurb>" if printer.food else "<blurb>"
+            kind = "<prose>|<prose> <prose>" if printer.maybe(0.06) else kind
+            printer.print_phrase(kind, "centre" if align == "centre" else "left")
+        if printer.maybe(0.5):
             roll.divide()

@@ -1,4 +1,4 @@
-"""What was bought where, and how it was paid for. habits.toml has the odds."""
+"""What was bought where, and how it was paid for. habits.toml has the probabilities."""
 
 import datetime as dt
 import random

@@ -37,7 +37,7 @@ class _Advances(dict[str, float]):
         return self.setdefault(char, self.style.width(char))
 
 
-class Roll:
+class PaperRoll:
     def __init__(self, rng: random.Random, columns: int) -> None:
         self.rng = rng
         draw, size = rng.random(), rng.uniform(24, 32)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from seetell.datasets.generators.commerce import expand, invent_word
 from seetell.datasets.generators.commerce.wording import capitals
+from seetell.datasets.generators.invoices.bill import Bill
 from seetell.datasets.generators.invoices.blocks import (
     BARE,
     BOXED,
@@ -19,7 +20,6 @@ from seetell.datasets.generators.invoices.blocks import (
     stack,
     text,
 )
-from seetell.datasets.generators.invoices.deal import Deal
 from seetell.datasets.rendering.render import Style
 from seetell.datasets.rendering.sheet import Tag
 from seetell.datasets.rendering.typefaces import Kind, choose_face
@@ -34,11 +34,11 @@ class Pair(NamedTuple):
     strong: bool = False
 
 
-class Look:
-    def __init__(self, deal: Deal) -> None:
-        self.deal = deal
-        self.rng = rng = deal.rng
-        self.page = LETTER if deal.market.country in ("US", "CA", "MX") else A4
+class Theme:
+    def __init__(self, bill: Bill) -> None:
+        self.bill = bill
+        self.rng = rng = bill.rng
+        self.page = LETTER if bill.market.country in ("US", "CA", "MX") else A4
         self.margin = rng.uniform(55, 140)
         self.width = self.page[0] - self.margin - rng.uniform(max(55, self.margin - 40), self.margin)
         face = choose_face(rng, rng.choices(list(KINDS), list(KINDS.values()))[0])
@@ -52,11 +52,11 @@ class Look:
         self.leading = rng.uniform(1.12, 1.5)
         self.gap = size * rng.uniform(0.8, 2.4)
         self.shade = rng.randint(205, 242)
-        self.capitals = deal.chance(deal.voice.capitals)
-        self.colon = expand(rng, deal.voice.colons)
+        self.capitals = bill.maybe(bill.habits.capitals)
+        self.colon = expand(rng, bill.habits.colons)
 
     def large(self, low: float, high: float) -> Style:
-        return replace(self.bold if self.deal.chance(0.75) else self.body, size=self.size * self.rng.uniform(low, high))
+        return replace(self.bold if self.bill.maybe(0.75) else self.body, size=self.size * self.rng.uniform(low, high))
 
     def text(self, pieces: Text, width: float, style: Style | None = None, align: Align = "left") -> Block:
         return text(pieces, style or self.body, width, align, self.leading)
@@ -65,9 +65,9 @@ class Look:
         return stack([self.text(line, width, style, align) for line in lines], align=align)
 
     def caption(self, key: str, name: str | None = None, row: int | None = None, **values: Text) -> Text:
-        return self.announce(self.deal.say(key, **values), name, row)
+        return self.as_caption(self.bill.say(key, **values), name, row)
 
-    def announce(self, phrase: Text, name: str | None, row: int | None = None) -> Text:
+    def as_caption(self, phrase: Text, name: str | None, row: int | None = None) -> Text:
         """The phrase as the caption of the field `name`. Values inside it keep their own tags."""
         tag = Tag(f"caption.{name}", row) if name else None
         pieces: Text = []
@@ -81,47 +81,47 @@ class Look:
 
     def pair(self, name: str, value: Text | None = None, key: str | None = None) -> Pair:
         """A field under its own caption, or under the key's."""
-        return Pair(self.caption(key or f"caption.{name}", name), value or self.deal.value(name))
+        return Pair(self.caption(key or f"caption.{name}", name), value or self.bill.value(name))
 
-    def aside(self, key: str, value: Text) -> Pair:
+    def untagged(self, key: str, value: Text) -> Pair:
         """A caption and value that are no field."""
         return Pair(self.caption(key), value)
 
     def custom(self, index: int) -> Pair:
         caption = self.caption("caption.custom", "custom", index)
-        if self.deal.chance(0.3):
+        if self.bill.maybe(0.3):
             caption = [(invent_word(self.rng), Tag("caption.custom", index))]
-        return Pair(caption, [(self.deal.pattern("custom"), Tag("custom", index))])
+        return Pair(caption, [(self.bill.pattern("custom"), Tag("custom", index))])
 
-    def glued(self, pair: Pair, colon: str | None = None) -> Text:
+    def as_line(self, pair: Pair, colon: str | None = None) -> Text:
         if not pair.caption:
             return pair.value
         last = pair.caption[-1]
-        if (last if isinstance(last, str) else last[0]).endswith("#") and self.deal.chance(0.6):
+        if (last if isinstance(last, str) else last[0]).endswith("#") and self.bill.maybe(0.6):
             return [*pair.caption, self.rng.choice(["", " "]), *pair.value]
         colon = self.colon if colon is None else colon
-        unspaced = colon == "：" or (colon and self.deal.chance(0.04))  # The wide colon has its own space.
+        unspaced = colon == "：" or (colon and self.bill.maybe(0.04))  # The wide colon has its own space.
         return [*pair.caption, colon if unspaced else colon + " ", *pair.value]
 
     def listed(self, pairs: list[Pair], width: float, align: Align = "left", style: Style | None = None) -> Block:
         """Each value straight after its caption."""
-        return self.lines([self.glued(pair, self.colon or ":") for pair in pairs], width, style, align)
+        return self.lines([self.as_line(pair, self.colon or ":") for pair in pairs], width, style, align)
 
     def inline(self, pairs: list[Pair], width: float, align: Align = "left", style: Style | None = None) -> Block:
         separator = self.rng.choice([" | ", " - ", " · ", "     ", ", ", " • "])
-        return self.text(joined(map(self.glued, pairs), separator), width, style, align)
+        return self.text(joined(map(self.as_line, pairs), separator), width, style, align)
 
     def columns(
-        self, pairs: list[Pair], width: float, aligns: tuple[Align, Align], dress: CellStyle = BARE,
+        self, pairs: list[Pair], width: float, aligns: tuple[Align, Align], ruling: CellStyle = BARE,
         slack: float = 0, strong: tuple[Style, CellStyle] | None = None, pad: float | None = None,
     ) -> Block:  # fmt: skip
         """Captions in one column and values in the next, widened by a share `slack` of the room that is left."""
         if not pairs:
             return Block()
         pad = self.size * 0.35 if pad is None else pad
-        rise = self.size * self.rng.choice([0.15, 0.3] if dress != BARE else [0, 0, 0.1, 0.3])
-        colon = self.colon if dress == BARE or self.deal.chance(0.4) else ""
-        heavy, heavy_dress = strong or (self.bold, dress)
+        rise = self.size * self.rng.choice([0.15, 0.3] if ruling != BARE else [0, 0, 0.1, 0.3])
+        colon = self.colon if ruling == BARE or self.bill.maybe(0.4) else ""
+        heavy, heavy_ruling = strong or (self.bold, ruling)
         right = min(width * 0.6, max(measure(p.value, heavy if p.strong else self.body) for p in pairs) + 2 * pad + 1)
         captions = [[*pair.caption, colon] if pair.caption else [] for pair in pairs]
         room = width - right - 2 * pad
@@ -131,7 +131,7 @@ class Look:
         widths = first + spare * 0.6, right + spare * 0.4
         values = [self.text(p.value, right - 2 * pad, heavy if p.strong else self.body, aligns[1]) for p in pairs]
         return stack(
-            row(cells, widths, aligns, (pad, rise), heavy_dress if pair.strong else dress)
+            row(cells, widths, aligns, (pad, rise), heavy_ruling if pair.strong else ruling)
             for pair, *cells in zip(pairs, left, values, strict=True)
         )
 
@@ -182,7 +182,7 @@ class Look:
             return self.strip(pairs, min(width, 230 * len(pairs) + 1))
         if draw < 0.46:
             return self.inline(pairs, width, align)
-        dress = rng.choice([BARE] * 7 + [BOXED, CellStyle(self.shade), CellStyle(below=True, grey=170)])
+        ruling = rng.choice([BARE] * 7 + [BOXED, CellStyle(self.shade), CellStyle(below=True, grey=170)])
         ways: list[tuple[Align, Align]] = [
             ("left", "left"),
             ("left", "left"),
@@ -190,8 +190,8 @@ class Look:
             ("right", align),
             ("right", "left"),
         ]
-        return self.columns(pairs, min(width, 620), rng.choice(ways), dress, rng.choice([0, 0.1, 0.3, 0.7]))
+        return self.columns(pairs, min(width, 620), rng.choice(ways), ruling, rng.choice([0, 0.1, 0.3, 0.7]))
 
-    def framed(self, block: Block, width: float, dress: CellStyle = BOXED, align: Align = "left") -> Block:
+    def framed(self, block: Block, width: float, ruling: CellStyle = BOXED, align: Align = "left") -> Block:
         """The block must be `size` narrower than `width`."""
-        return row([block], [width], [align], (self.size / 2, self.size / 3), dress)
+        return row([block], [width], [align], (self.size / 2, self.size / 3), ruling)
