@@ -71,13 +71,14 @@ class Passage:
 
     def __init__(
         self, rng: random.Random, paragraphs: list[Paragraph], style: Style, measure: float, columns: int = 1,
-        starred: int | None = None,
+        starred: int | None = None, leading: tuple[float, float] = (1.15, 1.7),
     ) -> None:  # fmt: skip
         self.rng, size = rng, style.size
         self.text = " ".join(sentence for paragraph in paragraphs for sentence in paragraph)
         self.sentences = _spans([sentence for paragraph in paragraphs for sentence in paragraph])
         self.paragraphs = _spans([" ".join(paragraph) for paragraph in paragraphs])
-        pitch, margin = size * rng.uniform(1.15, 1.7), size * rng.uniform(2, 3)
+        pitch, margin = size * rng.uniform(*leading), size * rng.uniform(2, 3)
+        self.pitch = pitch / size  # in line heights
         indent, skip = rng.choice([(0, rng.uniform(0.5, 1)), (rng.uniform(1.3, 2.5), 0), (1.5, 0.6)])
         set_rows: list[tuple[int, str, float, bool]] = []  # start, text, indent, and whether a paragraph opens
         for index, (start, end) in enumerate(self.paragraphs):
@@ -99,9 +100,9 @@ class Passage:
         self.page = MarkedPage(sheet.draw().convert("RGB"), [_line(row) for row in self.rows])
         self._taken: list[tuple[int, int]] = []
 
-    def mark(self, kind: Kind, by_hand: bool, span: tuple[int, int] | None = None) -> None:
+    def mark(self, kind: Kind, by_hand: bool, span: tuple[int, int] | None = None, pen: Pen | None = None) -> None:
         """Mark `span`, or else what the paper would. Nothing is drawn where it would touch an earlier mark."""
-        rng, pen = self.rng, Pen.choose(self.rng, kind, by_hand)
+        rng, pen = self.rng, pen or Pen.choose(self.rng, kind, by_hand)
         start, end = span or self._choose(kind)
         if any(start < other_end + 12 and other_start < end + 12 for other_start, other_end in self._taken):
             return
@@ -135,6 +136,14 @@ class Passage:
         count = min(len(words), self.rng.randint(1, most_words))
         first = self.rng.randint(0, len(words) - count)
         return row.start + words[first][0], row.start + words[first + count - 1][1]
+
+    def stretch(self, most_words: int) -> tuple[int, int]:
+        """Some words of one paragraph, which may run over several rows."""
+        start, end = self.rng.choice(self.paragraphs)
+        words = [word.span() for word in re.compile(r"\S+").finditer(self.text, start, end)]
+        count = min(len(words), self.rng.randint(1, most_words))
+        first = self.rng.randint(0, len(words) - count)
+        return words[first][0], words[first + count - 1][1]
 
     def _choose(self, kind: Kind) -> tuple[int, int]:
         return (

@@ -3,7 +3,7 @@
 import colorsys
 import math
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -32,6 +32,8 @@ class Pen:
     width: float
     drop: float  # of an underline below the line's box
     period: float  # of a squiggle
+    band: float | None = None  # the height of a highlight; None for one that just covers the line
+    sloppiness: float = 0.0  # from 0 to 1: how far an underline slopes and hooks, and a ring strays from its words
 
     @classmethod
     def choose(cls, rng: random.Random, kind: Kind, by_hand: bool) -> "Pen":
@@ -51,6 +53,26 @@ class Pen:
         if by_hand:
             return cls(kind, True, ink, rng.uniform(0.05, 0.13), rng.uniform(0, 0.2), rng.uniform(0.45, 1.1))
         return cls(kind, False, ink, rng.uniform(0.04, 0.12), rng.uniform(-0.08, 0.18), rng.uniform(0.25, 0.7))
+
+    @classmethod
+    def choose_widely(cls, rng: random.Random, kind: Kind, by_hand: bool, pitch: float) -> "Pen":
+        """As real pages have them, beyond HAUR-5's: pale, dark, thin and broad bands, selections and careless lines.
+
+        `pitch` is the distance between the page's lines. A band of that height touches its neighbours.
+        """
+        pen = cls.choose(rng, kind, by_hand)
+        if kind != "highlight":
+            dark = colour(0.6, rng.uniform(0, 0.3), rng.uniform(0.08, 0.4))
+            ink = dark if by_hand and rng.random() < 0.3 else pen.ink
+            return replace(pen, ink=ink, sloppiness=by_hand * rng.uniform(0.3, 1))
+        hue = rng.choice(HIGHLIGHTER_HUES) + rng.gauss(0, 0.015)
+        pale = colour(hue, rng.uniform(0.17, 0.35), rng.uniform(0.96, 1))
+        deep = colour(hue, rng.uniform(0.6, 1), rng.uniform(0.7, 1))
+        selection = colour(rng.uniform(0.52, 0.62), rng.uniform(0.2, 0.45), rng.uniform(0.9, 1))
+        if by_hand:
+            return replace(pen, ink=rng.choice([pen.ink, pale, deep]), band=rng.uniform(0.5, min(1.7, pitch + 0.25)))
+        band = rng.choice([pitch, pitch, rng.uniform(min(1, pitch), pitch)])
+        return replace(pen, ink=rng.choice([pen.ink, pen.ink, pale, selection]), band=band)
 
     def draw(self, rng: random.Random, page: Image.Image, box: Box) -> None:
         """Mark the part of a line that `box` holds. A star fills the box."""
@@ -87,6 +109,7 @@ class Pen:
         ys = np.arange(round(2 * height), dtype=np.float32)[:, None] - height
         middle = height * (self.drop / 3 + self._wobble(rng, across, 6 * height, 0.09))
         half = height * (rng.uniform(0.33, 0.62) if self.by_hand else 0.48 + self.period * 0.25)
+        half = height * self.band / 2 + 0.5 if self.band else half
         cover = (half + self._wobble(rng, across, height, 0.03 * height) - np.abs(ys - middle)).clip(0, 1)
         if self.by_hand:
             xs = np.arange(across) + ys * rng.uniform(-0.3, 0.3)  # the chisel tip's slant
@@ -99,6 +122,10 @@ class Pen:
         height = bottom - top
         xs = np.linspace(left, right, max(3, round((right - left) / 1.5)))
         ys = bottom + height * (self.drop + self._wobble(rng, len(xs), 3.5 * height, rng.uniform(0.03, 0.08)))
+        if self.sloppiness:
+            ys += height * self.sloppiness * np.linspace(-1, 1, len(xs)) * rng.uniform(-0.2, 0.2)
+            for end in left, right:  # the pen curls up as it lands and lifts
+                ys -= height * self.sloppiness * max(0, rng.uniform(-0.5, 0.5)) * np.exp(-3 * np.abs(xs - end) / height)
         if self.kind == "squiggly":
             turns = (xs - left) / (self.period * height) + self._wobble(rng, len(xs), height, 0.25)
             wave = np.sin(2 * math.pi * turns) if self.by_hand or self.width > 0.08 else 4 * np.abs(turns % 1 - 0.5) - 1
@@ -109,6 +136,8 @@ class Pen:
         left, top, right, bottom = box
         height = bottom - top
         beside, above, below = (height * rng.uniform(0.05, 0.3 if self.by_hand else 0.22) for _ in range(3))
+        if self.sloppiness:
+            above, below = (side + height * self.sloppiness * rng.uniform(0, 0.35) for side in (above, below))
         left, top, right, bottom = left - beside, top - above + 0.05 * height, right + beside, bottom + below
         if not self.by_hand:
             return [np.array([(left, top), (right, top), (right, bottom), (left, bottom), (left, top)])]

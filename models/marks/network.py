@@ -21,7 +21,7 @@ class _DilatedBlock(nn.Module):
         return x + self.mix(functional.relu(self.norm(self.along(x))))
 
 
-class Marker(nn.Module):
+class MarksNetwork(nn.Module):
     def __init__(self, width: int = 64) -> None:
         super().__init__()
         self.stem = nn.Sequential(conv_block(3, 16, 2, size=4), conv_block(16, 32, 2), conv_block(32, 32, (2, 1)))

@@ -1,5 +1,6 @@
 """Small pages for the network to learn from: marks, and the print that looks like them."""
 
+import io
 import random
 import re
 from dataclasses import replace
@@ -37,6 +38,51 @@ def prose_scene(rng: random.Random, novels: str, split: Split) -> MarkedPage:
     for kind in rng.choices(KINDS[:4], [2, 3, 3, 4], k=rng.choice([1, 4, 6, 8])):
         passage.mark(kind, by_hand, passage.phrase(8) if kind != "box" and rng.random() < 0.4 else None)
     return photographed(rng, page, style.size) if rng.random() < (0.55 if by_hand else 0.15) else page
+
+
+def book_scene(rng: random.Random, novels: str, split: Split) -> MarkedPage:
+    """Prose as people really mark it: long passages on close lines, on old or tinted paper or on a screen."""
+    chunk = [[" ".join(paragraph)[:330].strip()] for paragraph in choose_chunk(rng, novels, split)[:2]]
+    style, by_hand = Style(book_face(rng, split), rng.uniform(15, 26), grey=rng.choice([0, 0, 50])), rng.random() < 0.55
+    passage = Passage(rng, chunk, style, rng.uniform(12, 30), leading=rng.choice([(1.0, 1.4), (1.0, 1.4), (1.3, 2.0)]))
+    page = passage.page
+    if rng.random() < 0.12:
+        _panel(rng, page)
+    for kind in rng.choices(["highlight", "underline", "box"], [6, 3, 1.2], k=rng.choice([1, 3, 5])):
+        span = passage.phrase(3) if kind == "box" else passage.stretch(rng.choice([3, 12, 60, 60]))
+        passage.mark(kind, by_hand, span, Pen.choose_widely(rng, kind, by_hand, passage.pitch))
+    if rng.random() < 0.4:
+        page.image = _tinted(rng, page.image, by_hand)
+    if rng.random() < (0.75 if by_hand else 0.15):
+        page = photographed(rng, page, style.size)
+    if rng.random() < 0.25:  # a small picture, in which JPEG smears the colours
+        small = page.image.resize([round(side * rng.uniform(9, 14) / style.size) for side in page.image.size])
+        small.save(stored := io.BytesIO(), "JPEG", quality=rng.randint(60, 90))
+        page.image = Image.open(stored, formats=["JPEG"]).resize(page.image.size, degrade.BILINEAR)
+    return page
+
+
+def _tinted(rng: random.Random, image: Image.Image, by_hand: bool) -> Image.Image:
+    """Yellowed paper under a hand's ink, or a page colour that software's highlights cover."""
+    hue = rng.uniform(0.07, 0.14) if by_hand or rng.random() < 0.4 else rng.random()
+    paper = colour(hue, rng.uniform(0.05, 0.4 if by_hand else 0.14), rng.uniform(0.75 if by_hand else 0.93, 1))
+    tinted = ImageChops.multiply(image, Image.new("RGB", image.size, paper))
+    if not by_hand:
+        tinted.paste(image, mask=image.convert("HSV").getchannel("S").point(lambda level: 255 * (level > 30)))
+    return tinted
+
+
+def _panel(rng: random.Random, page: MarkedPage) -> None:
+    """A printed, tinted box behind several lines. Unlike a highlight, it reaches well past all of their ends."""
+    first = rng.randrange(len(page.lines))
+    lines = page.lines[first : first + rng.randint(2, 6)]
+    height = lines[0].polygon[3][1] - lines[0].polygon[0][1]
+    left, _, right, _ = bounds(corner for line in page.lines for corner in line.polygon)
+    side, above = height * rng.uniform(0.8, 2), height * rng.uniform(0.1, 0.3)
+    box = left - side, lines[0].polygon[0][1] - above, right + side, lines[-1].polygon[3][1] + above
+    layer = Image.new("RGB", page.image.size, "white")
+    ImageDraw.Draw(layer).rectangle(box, colour(rng.random(), rng.uniform(0, 0.25), rng.uniform(0.85, 1)))
+    page.image = ImageChops.multiply(page.image, layer)
 
 
 def document_scene(rng: random.Random) -> MarkedPage:

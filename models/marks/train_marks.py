@@ -3,6 +3,7 @@
 import random
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
@@ -22,14 +23,15 @@ from seetell.models.catalogue import load_reader
 from seetell.models.manifest import Manifest
 from seetell.models.marks import scenes
 from seetell.models.marks.marks import FILE, MarkFinder
-from seetell.models.marks.network import Marker
-from seetell.models.marks.strips import GAP, HEIGHT, STRIDE, Strip, pack
+from seetell.models.marks.network import MarksNetwork
+from seetell.models.marks.strips import GAP, HEIGHT, STRIDE, Strip, against_paper, pack
 from seetell.models.reading import page_text
 from seetell.models.runtime import locate
 from seetell.models.training import onnx_file
 from seetell.models.training.recipe import Recipe, Request, Schedule
 
-LOOKALIKES = 0.1  # their share of the lines
+LOOKALIKES = 0.12  # their share of the lines
+COLOURED_LINES = 12  # taken from one unmarked document, at most
 ROW = 1024  # px in each row of a batch
 
 
@@ -41,13 +43,13 @@ class Preset(NamedTuple):
 
 class MarksRecipe(Recipe):
     """Data: `novels` (a folder of text files) and, optionally, `sroie` (a split's folder) and `unmarked` (a folder of
-    documents that nobody marked, from which it learns what the starting model wrongly takes for marks).
+    documents that nobody marked, from whose first pages it learns the print that resembles marks).
 
     A scene costs more to draw than to learn from, so each is kept and cropped anew many times.
     """
 
     presets: ClassVar = {
-        "compact": Preset(6, 800, Schedule(steps=3200, rate=5e-3, warmup=60, decay=0.6, save_every=400)),
+        "compact": Preset(6, 1500, Schedule(steps=6000, rate=4e-3, warmup=60, decay=0.7, cpu_bfloat16=True)),
         "debug": Preset(1, 4, Schedule(steps=4, rate=3e-3, warmup=1, save_every=2)),
     }
     formats = ("novels", "sroie", "unmarked")
@@ -64,26 +66,30 @@ class MarksRecipe(Recipe):
         return load_sroie(self.request.data["sroie"]) if "sroie" in self.request.data else []
 
     @cached_property
-    def lookalikes(self) -> list[tuple[MarkedPage, float]]:
-        """Each is a page with one line, and the page's pixels in a unit of that line's."""
+    def lookalikes(self) -> list[np.ndarray]:
+        """Crops of unmarked lines that are in colour, or that the starting model takes for marked."""
         if "unmarked" not in self.request.data:
             return []
         reader, finder, found = load_reader("reader"), MarkFinder(locate(self.request.init or "marks")), []
         for document in storage.documents([self.request.data["unmarked"]]):
-            for page in load_pages(document.read()):
+            for page in islice(load_pages(document.read()), 1):
                 image, lines = page.image("RGB"), page_text(page, lambda: reader).lines
-                scale = image.width / page.width
-                fooling = dict.fromkeys(stroke.line for stroke in finder.strokes(image, lines, scale))
-                found += [(MarkedPage(image, [line]), scale) for line in fooling]
+                scale, levels = image.width / page.width, {1: image}
+                mistaken = {id(stroke.line) for stroke in finder.strokes(image, lines, scale)}
+                crops = [(id(line) in mistaken, Strip.of(line).crop(levels, scale)) for line in lines]
+                coloured = [crop for is_mistaken, crop in crops if not is_mistaken and _is_coloured(crop)]
+                found += [crop for is_mistaken, crop in crops if is_mistaken] + coloured[:COLOURED_LINES]
         return found
 
     def _scene(self, split: Split, index: int) -> MarkedPage:
         if (split, index) not in self._scenes:
             rng = random.Random(f"{self.request.seed}/{split}/{index}")
             real, draw = [r for r in self._receipts if r.held_out == (split != "train")], rng.random()
-            if draw < 0.45:
+            if draw < 0.25:
                 page = scenes.prose_scene(rng, self.request.data["novels"], split)
-            elif draw < 0.62 and real:
+            elif draw < 0.62:
+                page = scenes.book_scene(rng, self.request.data["novels"], split)
+            elif draw < 0.72 and real:
                 page = scenes.receipt_scene(rng, rng.choice(real))
             else:
                 page = scenes.document_scene(rng)
@@ -94,24 +100,23 @@ class MarksRecipe(Recipe):
         crops: list[np.ndarray] = []
         targets: list[np.ndarray] = []
         while sum(crop.shape[1] + GAP for crop in crops) < count * ROW:
-            is_lookalike = split == "train" and self.lookalikes and rng.random() < LOOKALIKES
-            page, scale = (
-                rng.choice(self.lookalikes) if is_lookalike else (self._scene(split, rng.randrange(scene_count)), 1)
-            )
-            if not page.lines:
+            if split == "train" and self.lookalikes and rng.random() < LOOKALIKES:
+                crop = rng.choice(self.lookalikes)
+                truth = np.zeros((len(KINDS), crop.shape[1] // STRIDE), np.float32)
+            elif (page := self._scene(split, rng.randrange(scene_count))).lines:
+                strip = _jittered(rng, Strip.of(rng.choice(page.lines)))
+                crop = strip.crop({1: page.image})
+                truth = _truth(strip, page, crop.shape[1] // STRIDE)
+            else:
                 continue
-            strip = _loosely(rng, Strip.of(rng.choice(page.lines)))
-            crop = strip.crop({1: page.image}, scale)
-            if rng.random() < 0.15:  # other inks
-                crop = crop[..., ::-1]
-            crops.append(crop)
-            targets += [_truth(strip, page, crop.shape[1] // STRIDE), np.zeros((len(KINDS), GAP // STRIDE), np.float32)]
+            crops.append(crop[..., ::-1] if rng.random() < 0.15 else crop)  # swapped channels give other inks
+            targets += [truth, np.zeros((len(KINDS), GAP // STRIDE), np.float32)]
         strips = pack(crops)[0][:, : count * ROW].reshape(HEIGHT, count, ROW, 3).swapaxes(0, 1)
         truth = np.concatenate(targets, 1)[:, : count * ROW // STRIDE].reshape(len(KINDS), count, -1).swapaxes(0, 1)
         return {"strips": torch.from_numpy(strips.copy()), "truth": torch.from_numpy(truth.copy())}
 
     def network(self) -> nn.Module:
-        return onnx_file.started(Marker(), self.request.init, FILE).to(memory_format=torch.channels_last)
+        return onnx_file.started(MarksNetwork(), self.request.init, FILE).to(memory_format=torch.channels_last)
 
     def batch(self, rng: random.Random) -> dict[str, Any]:
         return self._rows(rng, "train", self.scene_count, self.rows)
@@ -134,9 +139,13 @@ class MarksRecipe(Recipe):
         onnx_file.write(network, {"strips": torch.zeros(1, HEIGHT, 64, 3)}, ["logits"], folder / FILE)
 
 
-def _loosely(rng: random.Random, strip: Strip) -> Strip:
+def _is_coloured(crop: np.ndarray) -> bool:
+    return float(np.mean(np.abs(against_paper(crop)[..., 1:]).max(2) > 0.25)) > 0.05
+
+
+def _jittered(rng: random.Random, strip: Strip) -> Strip:
     """As a reader might place it: a little off, and now and then starting at a star that it took for a letter."""
-    zoom, start = rng.uniform(0.85, 1.2), rng.uniform(-0.3, 0.3) - rng.choice([0, 0, 0, 1.3])
+    zoom, start = rng.uniform(0.82, 1.25), rng.uniform(-0.3, 0.3) - rng.choice([0, 0, 0, 1.3])
     bends = np.array([[0, strip.length], [rng.gauss(0, 0.06) for _ in "ab"]])
     bends[1] += rng.gauss(0, 0.04)
     origin = strip.origin + start * strip.along
