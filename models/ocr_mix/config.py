@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 
 class Config(BaseModel):
-    """The defaults are the paper's model."""
+    """The defaults are the paper's model, but for `residual`."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -15,14 +15,15 @@ class Config(BaseModel):
     decoder: dict[str, Any] = {}  # and from its decoder
     patch: tuple[int, int] = (16, 16)  # height and width
     patches: int = 2048
-    tokens: int = 1024  # the most in a page's text
+    tokens: int = 1024  # the most in one window of a page's text
     # The paper's ablations. Without a text encoder the model is Pix2Struct alone.
     text_encoder: Literal["embedding", "bert", "t5", "none"] = "embedding"
     text_config: dict[str, Any] = {}  # of a pretrained BERT or T5
     layers: int = Field(default=4, ge=0)  # N; 0 concatenates text and image
     query: Literal["text", "image"] = "text"
+    # Equations 3 to 5 have no residual. The text then only steers attention, and is all but lost after four layers.
+    residual: bool = True
     # Additions, for learning from little.
-    residual: bool = False  # equations 3 to 5 have none, so there the text only steers attention
     layout: bool = False  # each token looks near where it is printed, and learns whether it is marked
     one_table: bool = False  # the same embeddings read and write, so that copying is a single linear map
     verbatim: bool = False  # the answer must be a passage of the OCR text
@@ -43,7 +44,7 @@ def _small(width: int, layers: int, patches: int, vocabulary: int) -> Config:
             "hidden_size": width, "d_kv": width // 4, "num_heads": 4, "d_ff": width * 3 // 2, "num_layers": layers,
             "vocab_size": vocabulary, "dropout_rate": 0.0,
         },
-        patch=(8, 16), patches=patches, tokens=160, layers=layers, residual=True, layout=True,
+        patch=(8, 16), patches=patches, tokens=160, layers=layers, layout=True,
         one_table=True, verbatim=True,
     )  # fmt: skip
 

@@ -19,6 +19,7 @@ from seetell.core.marks.flow import Flow
 from seetell.core.marks.scores import typed
 from seetell.core.text import UNKNOWN, Line
 from seetell.models.ocr_mix.config import Config
+from seetell.models.ocr_mix.windows import Window, windows
 
 PAD, END = 0, 1  # as in Pix2Struct's vocabulary
 MARGIN = (2.5, 0.8)  # line heights kept around the text, across and down; the paper too crops blank paper away
@@ -50,6 +51,12 @@ class Inputs:
 
     def ids(self, text: str) -> list[int]:
         return self.tokenizer.encode(typed(text), add_special_tokens=False).ids
+
+    def windows(self, flow: Flow) -> list[Window]:
+        def count_tokens(text: str) -> int:
+            return len(self.text_tokenizer.encode(typed(text), add_special_tokens=False).ids)
+
+        return windows(flow, count_tokens, self.config.tokens - 1)
 
     def example(
         self, image: Image.Image, lines: Sequence[Line], marks: Sequence[Mark] = (), scale: float = 1.0
@@ -89,7 +96,6 @@ class Inputs:
             "marked": torch.from_numpy(marked).float(),
             "answer": torch.tensor([*answer, END]),
             "text": text,
-            "is_cut": count < len(encoded.ids),
         }
 
 

@@ -50,7 +50,7 @@ class CrossAttention(nn.Module):
         return self.out(mixed.transpose(1, 2).flatten(2)) + (x if self.residual else 0)
 
 
-class Sequel(nn.Module):
+class TokenContext(nn.Module):
     """Part of `layout`: carries a mark along the text, as from a star to the end of its paragraph."""
 
     def __init__(self, width: int) -> None:
@@ -97,7 +97,7 @@ class OcrMix(nn.Module):
         if not config.layers:
             self.concatenated = nn.Linear(width, width)
         if config.is_aligned:
-            self.sequel = Sequel(width)
+            self.sequel = TokenContext(width)
 
     def _text(self, tokens: Tensor, mask: Tensor) -> Tensor:
         """Equation 1."""

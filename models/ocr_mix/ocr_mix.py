@@ -11,8 +11,9 @@ from tokenizers import Tokenizer
 from torch import Tensor
 
 from seetell.core.documents import Page
-from seetell.core.errors import DocumentError, UsageError
+from seetell.core.errors import UsageError
 from seetell.core.marks import Mark
+from seetell.core.marks.flow import Flow
 from seetell.core.marks.passages import passages
 from seetell.core.marks.quotes import Printed
 from seetell.core.text import PageText
@@ -20,9 +21,11 @@ from seetell.models.manifest import Manifest, digest, read_manifest
 from seetell.models.ocr_mix.config import Config
 from seetell.models.ocr_mix.inputs import END, PAD, Inputs, collate
 from seetell.models.ocr_mix.network import OcrMix
+from seetell.models.ocr_mix.windows import LIKENESS, Answer, merged
 
 CONFIG, WEIGHTS = "ocr-mix.json", "ocr-mix.safetensors"
 TOKENIZER, TEXT_TOKENIZER = "tokenizer.json", "text-tokenizer.json"
+BATCH = 8  # windows
 
 
 def save(network: OcrMix, inputs: Inputs, folder: Path) -> None:
@@ -54,13 +57,14 @@ def load_weights(network: OcrMix, folder: Path) -> None:
 
 
 @torch.no_grad()
-def answers(network: OcrMix, inputs: Inputs, batch: dict[str, Any]) -> list[tuple[str, float]]:
-    """Each page's marked text, and the chance that the model gave it."""
+def answers(network: OcrMix, inputs: Inputs, batch: dict[str, Any]) -> list[Answer]:
+    """Each window's marked text, which is empty if it has none."""
     device, config = next(network.parameters()).device, inputs.config
     batch = {name: value.to(device) if torch.is_tensor(value) else value for name, value in batch.items()}
     texts = [inputs.ids(text) for text in batch["text"]]
+    fused = network.fuse(batch)
     written = network.pix2struct.generate(
-        **network.fuse(batch).for_decoder(), max_new_tokens=min(config.tokens, max(map(len, texts)) + 8),
+        **fused.for_decoder(), max_new_tokens=min(config.tokens, max(map(len, texts)) + 8),
         prefix_allowed_tokens_fn=_within(texts) if config.verbatim and config.text_encoder != "none" else None,
         decoder_start_token_id=PAD, pad_token_id=PAD, eos_token_id=END, use_cache=True,
         output_logits=True, return_dict_in_generate=True,
@@ -68,7 +72,11 @@ def answers(network: OcrMix, inputs: Inputs, batch: dict[str, Any]) -> list[tupl
     tokens = written.sequences[:, 1:]
     logs = torch.stack(written.logits, 1).log_softmax(2).gather(2, tokens[..., None])[..., 0] * (tokens != PAD)
     decoded = [text.strip() for text in inputs.tokenizer.decode_batch(tokens.tolist())]
-    return list(zip(decoded, logs.sum(1).exp().tolist(), strict=True))
+    probabilities = evidence = logs.sum(1).exp().tolist()
+    if fused.marked is not None:  # the decoder tends to answer even where no token is taken for marked
+        evidence = (fused.marked.clamp(min=0) * fused.mask).sum(1).tolist()
+        decoded = [text if weight else "" for text, weight in zip(decoded, evidence, strict=True)]
+    return list(map(Answer, decoded, probabilities, evidence))
 
 
 def _within(texts: list[list[int]]) -> Callable[[int, Tensor], list[int]]:
@@ -83,7 +91,7 @@ def _within(texts: list[list[int]]) -> Callable[[int, Tensor], list[int]]:
 
 
 class OcrMixFinder:
-    """It gives one passage for a page, of no kind."""
+    """It gives at most one passage for a page, as HAUR-5 has, and does not tell its kind."""
 
     def __init__(self, folder: Path) -> None:
         self._inputs = load_inputs(folder)
@@ -95,15 +103,16 @@ class OcrMixFinder:
     def find(self, page: Page, text: PageText) -> list[Mark]:
         if page.annotations or not text.lines:
             return passages(text.lines, [], page.annotations)
-        image = page.image("RGB")
-        example = self._inputs.example(image, text.lines, scale=image.width / page.width)
-        if example["is_cut"]:
-            raise DocumentError(
-                "too_much_text",
-                f"Page {page.number} has more text than the {self._inputs.config.tokens} tokens that this OCR-Mix "
-                "takes. Crop it to the passage, or use the built-in marks model.",
-            )
-        ((answer, chance),) = answers(self._network, self._inputs, collate([example]))
-        printed = Printed(text.lines).find(answer, likeness=0.6)
+        image, flow = page.image("RGB"), Flow(text.lines)
+        parts, answered = self._inputs.windows(flow), []
+        for start in range(0, len(parts), BATCH):
+            some = parts[start : start + BATCH]
+            batch = collate([self._inputs.example(image, part.lines, scale=image.width / page.width) for part in some])
+            answered += answers(self._network, self._inputs, batch)
+        if len(parts) > 1:
+            return list(filter(None, [merged(text.lines, flow, parts, answered)]))
+        # With one window the decoder's own text stands, which may mend the reader's slips.
+        ((answer, probability, _),) = answered
+        printed = Printed(text.lines).find(answer, LIKENESS)
         regions = printed.regions if printed else []
-        return [Mark(kind=None, text=answer, confidence=round(chance, 3), regions=regions)] if answer else []
+        return [Mark(kind=None, text=answer, confidence=round(probability, 3), regions=regions)] if answer else []

@@ -12,17 +12,24 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from seetell.core.errors import UsageError
+from seetell.core.marks import Mark
+from seetell.core.marks.flow import Flow
 from seetell.core.marks.scores import scores
+from seetell.core.text import Line
 from seetell.datasets.haur.editions import plain_page, short_page
 from seetell.datasets.haur.novels import Split
+from seetell.datasets.haur.pages import MarkedPage
 from seetell.models.manifest import find_manifest
 from seetell.models.ocr_mix import ocr_mix
 from seetell.models.ocr_mix.config import CONFIGS, Config
 from seetell.models.ocr_mix.examples import Drawn, Written
 from seetell.models.ocr_mix.inputs import Inputs, collate, learn_tokenizer
 from seetell.models.ocr_mix.network import OcrMix
+from seetell.models.ocr_mix.windows import marks_within
 from seetell.models.runtime import locate
 from seetell.models.training.recipe import Recipe, Request, Schedule
+
+WINDOWS = 3  # with a mark that are taken from one long page, at most
 
 
 class Cosine(Schedule):
@@ -31,8 +38,8 @@ class Cosine(Schedule):
 
 
 class Preset(NamedTuple):
-    batch: int  # pages
-    held_out: int  # pages to validate on
+    batch: int  # windows
+    held_out: int  # windows to validate on
     schedule: Schedule
 
 
@@ -64,7 +71,7 @@ class OcrMixRecipe(Recipe):
             raise UsageError("text_init needs text_encoder=bert or text_encoder=t5.")
         if "haur5" not in data and "novels" not in data:
             raise UsageError("OCR-Mix learns from --data haur5=FOLDER or --data novels=FOLDER.")
-        edition = plain_page if request.preset == "paper" else short_page
+        edition = short_page if request.preset == "debug" else plain_page
         self.source = Written(data["haur5"], data.get("ocr")) if "haur5" in data else Drawn(data["novels"], edition)
 
     def _configured(self, config: Config, **changes: Any) -> Config:
@@ -112,12 +119,23 @@ class OcrMixRecipe(Recipe):
         return network
 
     def _examples(self, rng: random.Random, split: Split, count: int) -> dict[str, Any]:
-        examples = []
-        for _ in range(count):
+        examples: list[dict[str, Any]] = []
+        while len(examples) < count:
             style, page = self.source.page(rng, split)
-            truth = {"style": style, "truth": " ".join(mark.text for mark in page.marks)}
-            examples.append(self.inputs.example(page.image, page.lines, page.marks) | truth)
-        return collate(examples)
+            for lines, marks in self._windows(rng, page):
+                truth = {"style": style, "truth": " ".join(mark.text for mark in marks)}
+                examples.append(self.inputs.example(page.image, lines, marks) | truth)
+        return collate(examples[:count])
+
+    def _windows(self, rng: random.Random, page: MarkedPage) -> list[tuple[list[Line], list[Mark]]]:
+        """The page if it fits. Otherwise some of its windows with a mark, and as many without."""
+        parts = self.inputs.windows(Flow(page.lines))
+        if len(parts) <= 1:
+            return [(page.lines, page.marks)]
+        pairs = [(part.lines, marks_within(part, page.marks)) for part in rng.sample(parts, len(parts))]
+        marked, plain = [pair for pair in pairs if pair[1]], [pair for pair in pairs if not pair[1]]
+        chosen = marked[:WINDOWS] + plain[:WINDOWS]
+        return rng.sample(chosen, len(chosen))
 
     def batch(self, rng: random.Random) -> dict[str, Any]:
         return self._examples(rng, "train", self.batch_size)
@@ -137,7 +155,7 @@ class OcrMixRecipe(Recipe):
         copied: list[tuple[str, str, str]] = []
         while len(answered) < self.held_out:
             batch = self._examples(rng, "validation", self.batch_size)
-            texts = [text for text, _ in ocr_mix.answers(network, self.inputs, batch)]
+            texts = [answer.text for answer in ocr_mix.answers(network, self.inputs, batch)]
             answered += zip(batch["style"], texts, batch["truth"], strict=True)
             copied += zip(batch["style"], batch["text"], batch["truth"], strict=True)
         return scores(answered) | {"copying_anls": scores(copied)["anls"]}

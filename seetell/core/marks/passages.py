@@ -21,6 +21,7 @@ LETTER = rf"[^\s{UNSPACED}{UNKNOWN}—]"
 TOKEN = re.compile(rf"{LETTER}(?:(?!{LOST_SPACE}){LETTER})*—*[\"'”’]*|—+|\S")
 SENTENCE_END = re.compile(r"[.!?][\"'”’)]*$")
 OVERSHOOT = 2.6  # characters
+GAP_WORDS, GAP_CHARACTERS = 3, 12  # the longest gap that a passage may have
 STAR_REACH = 3.5  # line heights between a star and its paragraph
 SIDES = "|/\\[]{}"  # what a reader makes of a box's side
 WIDTHS = dict.fromkeys("ijlftrI.,;:'!|/-", 0.6) | dict.fromkeys("mwMW", 1.55)  # in usual letters
@@ -75,15 +76,20 @@ def passages(lines: Sequence[Line], strokes: Sequence[Stroke], annotations: Sequ
         own = [stroke for stroke in strokes if stroke.kind == kind]
         parts = _parted(tokens, own) if kind == "box" else tokens
         runs = _starred(flow, tokens, own) if kind == "paragraph" else _runs(flow, _covered(parts, own), kind)
-        found += [
-            (kind, run) for run in runs if kind == "paragraph" or not any((id(t.line), t.start) in exact for t in run)
-        ]
+        found += [(kind, rest) for run in runs for rest in ([run] if kind == "paragraph" else _outside(run, exact))]
     place = {id(line): index for index, line in enumerate(lines)}
     ordered = sorted(
         ((kind, run) for kind, run in found if run), key=lambda pair: (place[id(pair[1][0].line)], pair[1][0].start)
     )
     page_text = " ".join(line.text for line in lines)
     return [mark_of(kind, run, page_text) for kind, run in ordered]
+
+
+def _outside(run: list[Token], annotated: set[tuple[int, int]]) -> list[list[Token]]:
+    """The parts of a run that no annotation has. A single word beside an annotation is only the edge of its ink."""
+    groups = groupby(run, lambda token: (id(token.line), token.start) in annotated)
+    parts = [list(group) for is_annotated, group in groups if not is_annotated]
+    return [part for part in parts if len(part) > 1 or len(run) == 1]
 
 
 def _onto(pieces: list[Line], stroke: Stroke) -> Iterator[Stroke]:
@@ -174,8 +180,26 @@ def _covered(tokens: Iterable[Token], strokes: Iterable[Stroke]) -> Iterator[Tok
         yield token._replace(share=share, confidence=confidence)
 
 
+def _bridged(flow: Flow, tokens: Iterable[Token]) -> Iterator[Token]:
+    """The tokens, with short gaps inside a passage marked too.
+
+    A hand starts a row late or lifts early, and its ink fades in places. A gap in the middle of a row that has no ink
+    at all was left on purpose.
+    """
+    groups = [list(group) for _, group in groupby(tokens, lambda token: token.share > 0.5)]
+    for before, gap, after in zip([[], *groups], groups, [*groups[1:], []], strict=False):
+        is_short = len(gap) <= GAP_WORDS and sum(len(token.text) for token in gap) <= GAP_CHARACTERS
+        if gap[0].share <= 0.5 and is_short and min(len(before), len(after)) >= 2:
+            last, first = before[-1], after[0]
+            wraps = first.row == last.row + 1 and flow.runs_on(last.row)
+            has_ink = first.row == last.row and any(token.share > 0.15 for token in gap)
+            if (wraps or has_ink) and not any(SENTENCE_END.search(token.text) for token in (last, *gap)):
+                gap = [token._replace(share=1.0, confidence=last.confidence) for token in gap]
+        yield from gap
+
+
 def _runs(flow: Flow, tokens: Iterable[Token], kind: Kind) -> Iterator[list[Token]]:
-    for marked, group in groupby(tokens, lambda token: token.share > 0.5):
+    for marked, group in groupby(tokens if kind == "box" else _bridged(flow, tokens), lambda token: token.share > 0.5):
         if marked:
             run: list[Token] = []
             for token in group:
@@ -189,15 +213,15 @@ def _runs(flow: Flow, tokens: Iterable[Token], kind: Kind) -> Iterator[list[Toke
 def _meant(run: list[Token], kind: Kind) -> list[Token]:
     """Without the ends that a stroke reached only by running a little past a sentence."""
 
-    def is_slip(token: Token) -> bool:
+    def is_overshoot(token: Token) -> bool:
         covered = token.share * len(token.text)
         slight = covered < OVERSHOOT or (token.share < 0.85 and covered < OVERSHOOT + 1)
         return slight and not any(map(str.isdigit, token.text))
 
     if kind != "box":
-        if len(run) > 1 and SENTENCE_END.search(run[-2].text) and is_slip(run[-1]):
+        if len(run) > 1 and SENTENCE_END.search(run[-2].text) and is_overshoot(run[-1]):
             run = run[:-1]
-        if len(run) > 1 and SENTENCE_END.search(run[0].text) and is_slip(run[0]):
+        if len(run) > 1 and SENTENCE_END.search(run[0].text) and is_overshoot(run[0]):
             run = run[1:]
     return run if any(char.isalnum() for token in run for char in token.text) else []
 
@@ -215,15 +239,21 @@ def _starred(flow: Flow, tokens: list[Token], stars: list[Stroke]) -> Iterator[l
             yield [token._replace(confidence=sure) for index in flow.paragraph(row) for token in rows.get(index, [])]
 
 
-def _exact(tokens: list[Token], annotation: Annotation, lines: Sequence[Line]) -> list[Token]:
-    """The words under an annotation, without the punctuation at its ends that it leaves bare."""
-    strokes, middles = [], np.array([line.polygon for line in lines]).reshape(-1, 4, 2)
+def strokes_under(annotation: Annotation, lines: Sequence[Line]) -> list[Stroke]:
+    """The parts of the lines whose middle the annotation's polygons cover."""
+    strokes, corners = [], np.array([line.polygon for line in lines]).reshape(-1, 4, 2)
     for polygon in annotation.polygons:
-        near = (middles.max(1) >= np.min(polygon, 0)).all(1) & (middles.min(1) <= np.max(polygon, 0)).all(1)
+        near = (corners.max(1) >= np.min(polygon, 0)).all(1) & (corners.min(1) <= np.max(polygon, 0)).all(1)
         for line in (lines[index] for index in np.flatnonzero(near).tolist()):
             (start, top), (end, bottom) = np.sort(along(line, polygon), 0)[[0, -1]].tolist()
             if top < 0 < bottom:
                 strokes.append(Stroke(annotation.kind, line, start, end))
+    return strokes
+
+
+def _exact(tokens: list[Token], annotation: Annotation, lines: Sequence[Line]) -> list[Token]:
+    """The words under an annotation, without the punctuation at its ends that it leaves bare."""
+    strokes = strokes_under(annotation, lines)
     touched = {id(stroke.line) for stroke in strokes}
     run = [token for token in _covered((t for t in tokens if id(t.line) in touched), strokes) if token.share > 0.5]
     for index, pattern in (0, r"^[^\w]+(?=\w)"), (-1, r"(?<=\w)[^\w]+$"):

@@ -3,6 +3,8 @@ import random
 
 import pytest
 
+from seetell.core.geometry import rectangle
+from seetell.core.marks import Annotation
 from seetell.core.marks.passages import Stroke, passages
 from seetell.core.marks.quotes import Printed
 from seetell.core.marks.scores import scores
@@ -47,6 +49,27 @@ def texts(page, strokes):
 def test_a_stroke_gives_the_words_that_were_meant(parts, meant):
     page = typed(PROSE)
     assert texts(page, over(page, *parts)) == [meant]
+
+
+@pytest.mark.parametrize(
+    ("parts", "meant"),
+    [
+        (["Reed was waiting there for", "two bags and"], ["Reed was waiting there for the boat with two bags and"]),
+        (["with two b", "and a very"], ["with two bags and a very"]),
+        (["with two", "and a very"], ["with two", "and a very"]),
+        (["turned by noon.", "to the end"], ["turned by noon.", "to the end"]),
+    ],
+)
+def test_a_short_gap_at_a_rows_end_or_with_some_ink_does_not_split_a_passage(parts, meant):
+    page = typed(PROSE)
+    assert texts(page, over(page, *parts)) == meant
+
+
+def test_a_freehand_mark_that_touches_an_annotation_keeps_its_own_words():
+    page = typed("with two bags and a very long fishing rod")
+    annotation = Annotation("highlight", [rectangle(0, 0, 130, 16)])
+    found = [passages(page.lines, over(page, inked), [annotation]) for inked in ("bags and a very", "two bags and")]
+    assert [[mark.text for mark in marks] for marks in found] == [["with two bags", "and a very"], ["with two bags"]]
 
 
 def test_a_box_keeps_a_short_word_after_a_sentence():
