@@ -89,7 +89,7 @@ def generated_page(rng: random.Random, kind: str) -> Scene:
     if kind == "table":
         table = generate_table(rng, text_size=(18, 28), within=(960, 1280))
         return scenes.tvg_scene(rng, table, template_pairs(rng, table))
-    receipt = generate_receipt(rng)
+    receipt = scenes.in_latin(rng, generate_receipt)
     image, transform = capture_sheet(rng, receipt.sheets[0], kind)
     return scenes.moved(scenes.document_scene(rng, image, receipt.labelled(), 1), image, transform)
 

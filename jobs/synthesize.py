@@ -126,7 +126,8 @@ def synthesize(
 
     blocks = -(-count // BLOCK)
     task = functools.partial(_write, order=order, count=count, destination=destination)
-    tallies = ray.data.range(blocks, override_num_blocks=blocks).map_batches(task, batch_size=None)
+    numbers = cluster.on_cpu_nodes(ray.data.range(blocks, override_num_blocks=blocks))
+    tallies = numbers.map_batches(task, batch_size=None)
     written = sum(row["written"] for row in tallies.iter_rows())
     print(json.dumps({"out": destination, "count": count, "written": int(written)}))
 

@@ -106,11 +106,14 @@ def sees_pixels(model: str) -> bool:
     return _kind(locate(model), "model") == "stnet"
 
 
-def load_reader(name: str) -> PageReader:
-    """PaddleOCR's folders are not written by seetell, so they are known by their own configuration files."""
+def load_reader(name: str, locale: str | None = None) -> PageReader:
+    """PaddleOCR's folders are not written by seetell, so they are known by their own configuration files.
+
+    The locale chooses among its recognisers, each of which knows other scripts.
+    """
     folder = None if name == "paddleocr" else locate(name)
     if folder is None or any(folder.glob("*/inference.yml")) or (folder / "inference.yml").exists():
-        return resolve("paddle.reader:PaddleReader")(folder)
+        return resolve("paddle.reader:PaddleReader")(folder, locale)
     return load(str(folder), "reader")
 
 

@@ -1,14 +1,13 @@
 """How many workers a run gets, on which processors, and how many loaders draw each one's batches."""
 
 import os
-from pathlib import Path
 
 import ray
-import yaml
 from ray._private.state import available_resources_per_node
 from ray.train import ScalingConfig
 
 from seetell.core.errors import UsageError
+from seetell.jobs import cluster
 
 THREADS = 8  # at most, for one worker: small networks gain nothing from more
 LOADERS = 8  # at most, for one GPU
@@ -17,27 +16,19 @@ LOADERS = 8  # at most, for one GPU
 def choose_scaling(workers: int | None, gpus: int | None, loaders: int | None) -> tuple[ScalingConfig, int]:
     """A worker for each GPU that the cluster has or can start; without any, a worker for each node."""
     joined = os.environ.get("RAY_ADDRESS", "local") != "local"
-    startable = _startable_nodes() if joined else []
+    config = cluster.launcher_config()
+    startable = [node for node in cluster.startable_nodes(config) if node.get("GPU")][: config.get("max_workers")]
     alive = [node["Resources"] for node in ray.nodes() if node["Alive"]]
     most = max(int(sum(node.get("GPU", 0) for node in nodes)) for nodes in (alive, startable))
     if gpus is None:
         gpus = most and (workers or most)
     if not gpus:
         return _on_cpus(workers, loaders or 0)
-    if gpus > most and (startable or not joined):  # another autoscaler, such as KubeRay's, may yet bring them
+    if gpus > most and (config or not joined):  # another autoscaler, such as KubeRay's, may yet bring them
         raise UsageError(f"{gpus} GPUs are asked for, and this Ray has or can start {most}. Lower --gpus or --workers.")
     cores = min((int(node.get("CPU", 0) / node["GPU"]) for node in alive + startable if node.get("GPU")), default=0)
     scaling = ScalingConfig(num_workers=gpus, use_gpu=True, resources_per_worker={"CPU": 1, "GPU": 1})
     return scaling, max(0, min(LOADERS, cores - 2)) if loaders is None else loaders
-
-
-def _startable_nodes() -> list[dict[str, float]]:
-    """The resources of each worker node that the autoscaler may run. Ray's API knows only those that are alive."""
-    file = Path.home() / "ray_bootstrap_config.yaml"  # `ray up` leaves it on the head, where a submitted job runs
-    config = yaml.safe_load(file.read_bytes()) if file.exists() else {}
-    types = config.get("available_node_types", {}).values()
-    nodes = [each.get("resources", {}) for each in types for _ in range(each.get("max_workers", 0))]
-    return sorted(nodes, key=lambda node: -node.get("GPU", 0))[: config.get("max_workers")]
 
 
 def _on_cpus(workers: int | None, loaders: int) -> tuple[ScalingConfig, int]:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import ClassVar, NamedTuple
 
 from seetell.core.errors import UsageError
-from seetell.datasets.generators.documents import generate_document
 from seetell.models.manifest import find_manifest
 from seetell.models.stnet import saved, scenes
 from seetell.models.stnet.batches import Scene
@@ -79,7 +78,7 @@ class FinetuneRecipe(STNetRecipe):
 
     def _replayed_scene(self, rng: random.Random) -> Scene:
         """A generated document, so that the fields which the sets do not label are not forgotten."""
-        scene = scenes.generated_scene(rng, generate_document(rng))
+        scene = scenes.latin_scene(rng)
         if "parse" not in self.teaches:
             return scene
         # A generated parse has only the items, which would contradict CORD's.

@@ -7,7 +7,6 @@ from typing import ClassVar, NamedTuple
 
 from seetell.core.errors import UsageError
 from seetell.datasets.generators import text_lines
-from seetell.datasets.generators.documents import generate_document
 from seetell.datasets.generators.receipts import generate_receipt
 from seetell.datasets.labels import read_labelled
 from seetell.datasets.tables import Stored, find_tables, generate_table
@@ -115,9 +114,9 @@ class PretrainRecipe(STNetRecipe):
             case "pairs":
                 return scenes.pairs_scene(rng)
             case "receipt":
-                return scenes.generated_scene(rng, generate_receipt(rng))
+                return scenes.latin_scene(rng, generate_receipt)
             case "receipt_band":
-                return scenes.band(rng, scenes.generated_scene(rng, generate_receipt(rng)), 256)
+                return scenes.band(rng, scenes.latin_scene(rng, generate_receipt), 256)
             case "small_tvg":
                 return self.tvg_scene(rng, False, rows=(1, 5), columns=(2, 4), within=(640, 256), language=language)
             case "tvg":
@@ -135,7 +134,7 @@ class PretrainRecipe(STNetRecipe):
         if stored and self.documents:
             document = read_labelled(labels := rng.choice(self.documents))[0]
             return scenes.document_scene(rng, open_image(str(labels.parent / document.facts["image"])), document, 1)
-        return scenes.generated_scene(rng, generate_document(rng))
+        return scenes.latin_scene(rng)
 
     def _words(self, rng: random.Random, chinese: bool) -> list[str]:
         if not (novels := self.request.data.get("chinese" if chinese else "novels")):

@@ -2,7 +2,7 @@
 
 import random
 import string
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -15,6 +15,8 @@ from seetell.core.schema import FIELDS
 from seetell.datasets.augmentation import degrade
 from seetell.datasets.augmentation.pictures import capture_sheet
 from seetell.datasets.generators import text_lines
+from seetell.datasets.generators.commerce import markets
+from seetell.datasets.generators.documents import generate_document
 from seetell.datasets.labels import Label, LabelledDocument
 from seetell.datasets.rendering.render import Style
 from seetell.datasets.rendering.sheet import Generated, Sheet
@@ -195,6 +197,18 @@ def _menu(printed: list[tuple[Label, list[Piece]]]) -> list[Piece]:
     polygons = (piece.polygon for item in items for found in item.values() for piece in found)
     menu = [{key: [piece.text for piece in found] for key, found in item.items()} for item in items]
     return list(flatten({"menu": menu} if menu else {}, lambda key, text: next(polygons)))
+
+
+def in_latin(rng: random.Random, generate: Callable[[random.Random], Generated]) -> Generated:
+    """A document in Latin letters, which are all that the compact encoder's stem has learned to read."""
+    while True:
+        generated = generate(rng)
+        if markets()[generated.facts["locale"]].is_latin:
+            return generated
+
+
+def latin_scene(rng: random.Random, generate: Callable[[random.Random], Generated] = generate_document) -> Scene:
+    return generated_scene(rng, in_latin(rng, generate))
 
 
 def generated_scene(rng: random.Random, generated: Generated) -> Scene:
