@@ -2,8 +2,10 @@
 
 python benchmarks/bulk.py throughput RECEIPTS   against bare processes, with and without a slow S3
 python benchmarks/bulk.py listing               the driver's time and memory on simulated keys
+python benchmarks/bulk.py review                a reviewer's steps and an export, on 100,000 rows
 """
 
+import hashlib
 import itertools
 import logging
 import os
@@ -27,6 +29,7 @@ from seetell.core import storage
 from seetell.jobs import bulk, cluster
 
 app = typer.Typer(help=__doc__, add_completion=False)
+EXAMPLES = Path(__file__).parent.parent / "examples/files"
 
 
 def timed(function: Callable[..., Any], *arguments: Any) -> float:
@@ -129,22 +132,54 @@ def objects(start: int, end: int) -> Iterator[dict[str, Any]]:
 
 
 def fill(root: str, count: int) -> None:
+    """A destination with one real result, repeated under the simulated keys."""
     import pyarrow as pa
 
-    from seetell.core.result import Extraction
-    from seetell.jobs.bulk.destination import write_part
+    from seetell.destination import Destination
+    from seetell.destination.parts import serialised
+    from seetell.destination.rows import Origin, short_digest
+    from seetell.destination.tasks import EXTRACT
     from seetell.jobs.bulk.plan import LARGEST_SHARD
-    from seetell.jobs.bulk.tasks import TASKS
 
-    task = TASKS["extract"]
-    blank = pa.Table.from_pylist([task.row(Extraction(source=""), "", "")] * LARGEST_SHARD, task.schema)
+    Destination(root).adopt("extract", {})
+    result = next(extractor().extract_all(EXAMPLES))
+    blank = pa.Table.from_pylist([EXTRACT.row(result, Origin(""))] * LARGEST_SHARD, EXTRACT.schema)
     for start in range(0, count, LARGEST_SHARD):
         items = list(objects(start, min(count, start + LARGEST_SHARD)))
-        cells = {"location": [f"s3://invoices/{i['Key']}" for i in items], "version": [i["ETag"] for i in items]}
+        names = [f"s3://invoices/{item['Key']}" for item in items]
+        digests = [hashlib.sha256(name.encode()).hexdigest() for name in names]
+        cells = dict.fromkeys(("source", "file", "location"), names) | dict.fromkeys(
+            ("content", "file_sha256"), digests
+        )
+        cells |= {"version": [item["ETag"] for item in items], "id": [short_digest(name, "") for name in names]}
+        keys = {"duplicate_keys": [[hash((name, key)) for key in range(3)] for name in names]}
         table = blank.slice(0, len(items))
-        for name, values in cells.items():
+        for name, values in (cells | keys).items():
             table = table.set_column(table.schema.get_field_index(name), name, pa.array(values))
-        write_part(f"{root}/part-{start:09}.parquet", table)
+        storage.write(f"{root}/part-{start:09}.parquet", serialised(table))
+
+
+@app.command()
+def review(rows: int = 100_000) -> None:
+    """The CPU time of a reviewer's steps, and of an export, on a destination on disk."""
+    from seetell.destination import ReviewStore
+    from seetell.destination.export import export
+
+    def step(name: str, action: Callable[[], Any]) -> Any:
+        start = time.process_time()
+        outcome = action()
+        print(f"{name}: {time.process_time() - start:.2f} s of CPU", flush=True)
+        return outcome
+
+    with tempfile.TemporaryDirectory() as root:
+        apart(fill, root, rows)
+        store = ReviewStore(root)
+        step("The first list", store.search)
+        (row,) = step("A search", lambda: store.search(text="scan-00000", sort="vendor_name", limit=1)).rows
+        document = step("Opening a document", lambda: store.get(row["id"]))
+        step("A decision", lambda: store.decide(document.id, document.revision, "rejected"))
+        step("The list after it", store.search)
+        step("An export to Excel", lambda: export(root, f"{root}/all.xlsx"))
 
 
 def drive(destination: str, count: int) -> tuple[float, float, int]:
@@ -160,7 +195,7 @@ def drive(destination: str, count: int) -> tuple[float, float, int]:
         end = min(count, start + request["MaxKeys"])
         return {"Contents": list(objects(start, end)), "IsTruncated": end < count, "NextContinuationToken": str(end)}
 
-    def do_wave(_: Job, wave: list[storage.Document]) -> None:
+    def do_wave(_: Job, wave: list[Any]) -> None:
         packed = [pack(shard) for shard in shards(wave, 100)]
         assert packed
 

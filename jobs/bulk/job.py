@@ -55,7 +55,7 @@ def run(
         with Reporter(job.summary, lease, on_progress) as reporter:
             Index(place).migrate()
             job.do()
-            if job.tally or plan.needs_upkeep or not before or before.state != "finished":
+            if plan.needs_upkeep or not before or before.state != "finished":
                 index = Index(place)
                 index.drop_doubled()
                 index.settle()
@@ -83,6 +83,7 @@ class Job:
             for wave in waves:
                 if not self.tally:  # a run with nothing to do needs no Ray
                     self._join_ray(wave)
+                self.plan.needs_upkeep = True
                 self._do_wave(wave)
         skipped = self.plan.skipped | (self.tally.skipped_files() if self.tally else {})
         self.plan.destination.write_skipped_files(skipped)

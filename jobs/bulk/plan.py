@@ -51,7 +51,7 @@ class Plan:
         self.counts = Counter[str]()  # of the files that need no work
         earlier = self.destination.skipped_files().items()
         self.skipped = {place: why for place, why in earlier if storage.is_s3(place) or os.path.lexists(place)}
-        self.needs_upkeep = False  # whether rows were moved or are doubled
+        self.needs_upkeep = False  # whether rows were added, moved or found doubled
         self._abandoned = False
         self._known: dict[bytes, Known | None] = {}  # None once a file has been listed, as sources may overlap
         self._moves = Moves(self.destination)

@@ -19,7 +19,8 @@ from seetell.core.values.words import fold
 NUMBER_KINDS = ("amount", "quantity", "rate")
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 PLAIN_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?([eE][-+]?\d{1,3})?")
-SHORTENED_NUMBER = re.compile(r"-?\d([.,]\d+)?E\+\d{2,3}")  # as Excel shows twelve digits or more
+SHORTENED_NUMBER = re.compile(r"-?\d([.,]\d+)?E\+[1-9]\d{1,2}")  # as Excel shows a number too long for its column
+ERROR_VALUE = re.compile(r"#[A-Z/0]+[!?]|#N/A|#{3,}")
 
 
 class Cell(NamedTuple):
@@ -71,8 +72,8 @@ class Style:
             return None if f"{time}:00"[:8] == f"{current}:00"[:8] else text
         if current and (loose(text) == loose(current) or (self.is_saved_export and _was_rewritten(text, current))):
             return None
-        if SHORTENED_NUMBER.fullmatch(text):
-            raise UsageError(f'"{text}" has lost digits. Format the cell as text, and type the value again.')
+        if SHORTENED_NUMBER.fullmatch(text) or ERROR_VALUE.fullmatch(text):
+            raise UsageError(f'The spreadsheet made "{text}" of a value. Format the cell as text, and type it again.')
         return text
 
     def _number(self, text: str) -> Decimal | None:
