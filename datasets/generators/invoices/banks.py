@@ -6,6 +6,7 @@ from seetell.datasets.generators.invoices.blocks import (
     BOXED,
     Align,
     Block,
+    Text,
     joined,
     row,
     stack,

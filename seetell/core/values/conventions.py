@@ -8,7 +8,7 @@ from seetell.core.result import Findings
 from seetell.core.text import PageText
 from seetell.core.values.amounts import WHOLE, last_mark, mark_of_amounts, mark_of_text
 from seetell.core.values.countries import countries, rank_countries
-from seetell.core.values.dates import Printed, order_shown, same_day
+from seetell.core.values.dates import Printed, order_shown, read_date, read_date_near, same_day
 from seetell.core.values.locales import habits_of
 from seetell.core.values.signs import decimals_of
 from seetell.core.values.words import languages
@@ -75,6 +75,13 @@ class Conventions:
         if self.countries and "mark" in self.countries[0][0]:
             return self.countries[0][0]["mark"]
         return home.get("mark", self.locale.mark if self.locale else None)
+
+    def read(self, text: str) -> Printed | None:
+        """A printed date. One that has no year takes it from the document's own date."""
+        if printed := read_date(text):
+            return printed
+        issued = read_date(self.findings.fields["date"].text) if "date" in self.findings.fields else None
+        return read_date_near(text, issued.certain or min(issued.readings.values())) if issued else None
 
     def day(self, printed: Printed, mark: str | None, currency: str | None) -> tuple[date | None, float]:
         """The day that a printed date means, if anything tells, and a factor for its confidence."""

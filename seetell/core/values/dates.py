@@ -64,6 +64,14 @@ def read_date(text: str) -> Printed | None:
     return _numeric(LOOK_ALIKES.sub(lambda letter: "0" if letter[0] == "o" else "1", text))
 
 
+def read_date_near(text: str, near: date) -> Printed | None:
+    """A date that is printed without its year, such as `Sep 1` or `10月31日`, in the year that puts it nearest."""
+    years = range(near.year - 1, near.year + 2)
+    found = [read_date(f"{year}年{text}" if re.search("[月월]", text) else f"{text} {year}") for year in years]
+    distances = {min(abs(day - near) for day in printed.readings.values()): printed for printed in found if printed}
+    return distances[min(distances)] if distances else None
+
+
 def same_day(printed: Printed, lines: Iterable[str]) -> date | None:
     """The one reading that the document also prints with a whole year, in a form that fixes the order."""
     days = set(printed.readings.values())

@@ -4,6 +4,7 @@ from seetell.core.geometry import rectangle
 from seetell.core.interpret import normalise
 from seetell.core.result import Findings, Region, Value
 from seetell.core.text import Line, PageText, Word
+from seetell.core.values.conventions import Conventions
 from seetell.core.values.signs import currency_codes
 from seetell.core.values.vocabulary import is_currency, is_legal_form, is_month
 from seetell.core.values.words import cldr, languages
@@ -77,6 +78,15 @@ def test_the_country_says_which_month_a_shared_name_is():
 
 def test_a_second_printing_shows_that_the_year_comes_first():
     assert fields("Sep. 24, 2018|18/09/24", date="18/09/24")["date"] == "2018-09-24"
+
+
+def test_a_date_without_a_year_takes_the_nearest_to_the_documents():
+    conventions = Conventions(
+        Findings(type="invoice", fields={"date": Value(text="5 Jan 2024", confidence=1, regions=[])}), [], None
+    )
+    days = [str(conventions.read(text).certain) for text in ("Dec 1", "23rd March", "12月31日", "31.12.")]
+    assert days == ["2023-12-01", "2024-03-23", "2023-12-31", "2023-12-31"]
+    assert conventions.read("March 2024") is conventions.read("30 days") is None
 
 
 def test_the_facts_from_the_cldr_cover_every_language():
