@@ -83,7 +83,8 @@ def is_held_out(file: str) -> bool:
 
 def questions(document: LabelledDocument) -> list[tuple[str, Label]]:
     """Each question that was written for the document, with its answer."""
-    return [(document.facts[f"question.{label.row}"], label) for label in document.labels if label.name == ANSWER]
+    answers = ((f"question.{label.row}", label) for label in document.labels if label.name == ANSWER)
+    return [(document.facts[key], label) for key, label in answers if key in document.facts]
 
 
 def _joined(spans: Iterable[Span]) -> list[Span]:

@@ -1,0 +1,1 @@
+"""Questions about documents, with their answers: written by people or models, and drawn from paraphrases."""
