@@ -77,6 +77,7 @@ KINDS = {
         {"stnet": "stnet.finetune:FinetuneRecipe"},
         finetunes_shipped=False,
     ),
+    "answerer": Kind("answerer", "answerer.answerer:Answerer", {"answerer": "answerer.train_answerer:AnswererRecipe"}),
     "marks": Kind("marks", "marks.marks:MarkFinder", {"marks": "marks.train_marks:MarksRecipe"}),
     "ocr-mix": Kind(
         "marks",
