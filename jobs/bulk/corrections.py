@@ -1,5 +1,6 @@
 """`bulk.correct`: a table of decisions into a destination. It needs no Ray."""
 
+import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
@@ -13,8 +14,10 @@ from seetell.core.text import PageText
 from seetell.core.vendors import Vendors
 from seetell.destination import ReviewStore, Stored
 from seetell.destination import correct as tables
-from seetell.destination.review import Member
+from seetell.destination.stored import Member
 from seetell.extractor import Extractor
+
+log = logging.getLogger(__name__)
 
 
 def correct(
@@ -23,7 +26,10 @@ def correct(
     """Apply a .csv or .xlsx file, or rows such as `{"source": "in/a.pdf", "total": "28.77"}`."""
     store = ReviewStore(destination)
     if vendor_list := store.settings.get("vendors"):
-        store.vendors = Vendors.open(store.settings["company"], vendor_list, None)
+        try:
+            store.vendors = Vendors.open(store.settings["company"], vendor_list, None)
+        except UsageError as error:  # the job may have run on another machine
+            log.warning("%s A corrected vendor is not matched again.", error)
     rows, is_csv = _read(os.fspath(table)) if isinstance(table, str | os.PathLike) else (_of_mappings(table), False)
     with storage.refusing(f"{store.destination.root} cannot be used"):
         return tables.correct(store, rows, is_csv, by, _PageReader(store))

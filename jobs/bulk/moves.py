@@ -25,6 +25,8 @@ class Moves:
         self.destination, self._parts = destination, list[str]()
         self._hashes, self._part_numbers = array("q"), array("i")
         self._files_in = lru_cache(64)(self._read_part)
+        # One content may have thousands of copies.
+        self._files_with, self._gone = lru_cache(1024)(self._find_files), lru_cache(1024)(self._find_gone)
 
     def note(self, part: str, row: Row) -> None:
         """Call it for each stored file, before the other methods."""
@@ -45,18 +47,22 @@ class Moves:
         return bool(len(self._places(document.version)) or len(self._places((document.size, name))))
 
     def origins(self, document: Document, location: str) -> list[Found]:
-        """The stored files with this content that are at this very location, or no longer at their own."""
+        """The stored file with this content at this very location, or else those that are no longer at their own."""
         with suppress(DocumentError, OSError):
-            # An ETag follows the content, while a size and a time can agree by chance.
-            same = self._files_with("version", document.version) if storage.is_s3(document.location) else []
-            same = same or self._files_with("file_sha256", hashlib.sha256(document.read()).hexdigest())
-            itself = [found for found in same if found[1][0]["location"] == location]
-            return itself or [found for found in same if not storage.find(found[1][0]["location"])]
+            sign = "version", document.version  # an ETag follows the content, but a size and a time can agree by chance
+            if not (storage.is_s3(document.location) and self._files_with(*sign)):
+                sign = "file_sha256", hashlib.sha256(document.read()).hexdigest()
+            itself = self._files_with(*sign).get(location)
+            return [itself] if itself else self._gone(*sign)
         return []
 
-    def _files_with(self, column: str, value: str) -> list[Found]:
+    def _find_files(self, column: str, value: str) -> dict[str, Found]:
         parts = (self._parts[number] for number in np.unique(self._places(value)))
-        return [(part, rows) for part in parts for rows in self._files_in(part) if rows[0][column] == value]
+        files = ((part, rows) for part in parts for rows in self._files_in(part))
+        return {rows[0]["location"]: (part, rows) for part, rows in files if rows[0][column] == value}
+
+    def _find_gone(self, column: str, value: str) -> list[Found]:
+        return [found for location, found in self._files_with(column, value).items() if not storage.find(location)]
 
     def _read_part(self, part: str) -> list[list[Row]]:
         entry = storage.find(part)

@@ -150,11 +150,13 @@ class Plan:
         drops, moves = (defaultdict[str, dict[str, Edit]](dict) for _ in range(2))
         pending: list[Pending] = []
         for (document, known), found in zip(candidates, ahead(origins, candidates, 16), strict=True):
-            unclaimed = [(part, rows) for part, rows in found if rows[0]["location"] not in self._moved_away]
+            unclaimed = next(
+                ((part, rows) for part, rows in found if rows[0]["location"] not in self._moved_away), None
+            )
             if not unclaimed:
                 pending.append(Pending(document, known and known.part))
                 continue
-            (part, rows), location = unclaimed[0], located(document, self.base)
+            (part, rows), location = unclaimed, located(document, self.base)
             if (old := rows[0]["location"]) != location:
                 self._moved_away.add(old)
                 if self._known.get(key(old)):

@@ -8,9 +8,10 @@ a person's work, `export` writes spreadsheets, and `correct` takes them back. do
 from seetell.destination.approvals import Approved, approved
 from seetell.destination.dataframe import to_dataframe
 from seetell.destination.destination import Destination
-from seetell.destination.review import ReviewStore, Stale, Stored, Unknown
+from seetell.destination.review import ReviewStore
 from seetell.destination.rows import revision
 from seetell.destination.search import Listing
+from seetell.destination.stored import Stale, Stored, Unknown
 
 __all__ = [
     "Approved",

@@ -16,7 +16,8 @@ from seetell.core.spreadsheet import Table, heading_key
 from seetell.core.text import PageText
 from seetell.destination.cells import ISO_DATE, Cell, Style, loose
 from seetell.destination.duplicates import SAME_BYTES
-from seetell.destination.review import Member, ReviewStore, Stale, Stored, Verdict
+from seetell.destination.review import ReviewStore, Verdict
+from seetell.destination.stored import Member, Stale, Stored
 from seetell.destination.tables import HEADINGS, POSTING
 
 NOT_PRINTED = "-"

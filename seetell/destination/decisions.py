@@ -17,9 +17,11 @@ from seetell.core import storage
 from seetell.core.corrections import Correction, apply_correction
 from seetell.core.errors import UsageError
 from seetell.core.parts import part_of
-from seetell.core.result import Extraction, Outcome, Review
-from seetell.destination.rows import FORMAT, Origin, Row, document_id
+from seetell.core.result import Extraction, Outcome, Review, ReviewReason
+from seetell.destination.rows import FORMAT, STATE_COLUMNS, Origin, Row, document_id
 from seetell.destination.tasks import EXTRACT, parse_extraction
+
+CHANGED = ReviewReason(code="changed", message="The file has changed since a person decided on it.")
 
 
 def _parsed(result: Any) -> Extraction:
@@ -98,6 +100,21 @@ def members(rows: list[Row]) -> Iterator[list[Row]]:
     return (list(group) for _, group in groupby(rows, member))
 
 
+def flagged_if_changed(old: list[Row], fresh: list[Row]) -> list[Row]:
+    """New content in the place of a decided document needs a person again, however sure the model is."""
+    old_contents, fresh_contents = ({row["content"] for row in rows} for rows in (old, fresh))
+    changed = {row["content"] for row in old if CHANGED.model_dump() in row.get("review_reasons", ())}
+    if any(row.get("review") and row["content"] not in fresh_contents for row in old) or changed - fresh_contents:
+        changed |= fresh_contents - old_contents
+
+    def flagged(row: Row) -> Row:
+        result = parse_extraction(row["result"])
+        result.needs_review, result.review_reasons = True, [CHANGED, *result.review_reasons]
+        return EXTRACT.row(result, Origin.of(row)) | {name: row[name] for name in STATE_COLUMNS}
+
+    return [flagged(row) if row["content"] in changed else row for row in fresh]
+
+
 class Decisions:
     def __init__(self, folder: str) -> None:
         self.folder = folder
@@ -120,6 +137,9 @@ class Decisions:
             return record.model_dump_json().encode()
 
         storage.update(self._location(content), changed)
+
+    def delete(self, content: str) -> None:
+        storage.delete(self._location(content))
 
     def applied(self, rows: list[Row], is_decided: Callable[[str], bool]) -> list[Row]:
         """A file's rows with the decisions in them. Only the records of the contents that `is_decided` are fetched."""

@@ -29,7 +29,7 @@ from seetell.core.result import Outcome
 from seetell.core.storage import Document
 from seetell.core.storage.entry import Entry
 from seetell.destination import parts
-from seetell.destination.decisions import Decisions
+from seetell.destination.decisions import Decisions, flagged_if_changed
 from seetell.destination.migration import upgraded_recipe
 from seetell.destination.parts import Edit
 from seetell.destination.rows import FORMAT, Origin, Row, Task
@@ -83,7 +83,7 @@ class Destination:
                 if (old or None) != (new or None):
                     raise UsageError(
                         f"{self.root} holds results of another kind: {name} was {old!r} and is now {new!r}. Run with "
-                        "the same options to add to them, or name another --out."
+                        "the same options to add to them, or name another destination."
                     )
         self.write_recipe((before or {}) | {"format": FORMAT, "task": task, "settings": dict(settings)})
 
@@ -129,6 +129,7 @@ class Destination:
             earlier = {(row["id"], row["content"]): row for row in old}
             kept = ("added", "duplicate_of", "duplicate_reason")
             rows = [row | {name: earlier.get((row["id"], row["content"]), row)[name] for name in kept} for row in fresh]
+            rows = flagged_if_changed(old, rows)
             decided = {row["content"] for row in old if row["decisions_version"]}
             return self.decisions.applied(rows, decided.__contains__) if decided else rows
 

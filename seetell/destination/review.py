@@ -2,11 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, Self
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from pydantic import BaseModel
 
 from seetell.core import storage
 from seetell.core.corrections import Correction, apply_correction
@@ -16,81 +15,24 @@ from seetell.core.result import Extraction, Review
 from seetell.core.text import PageText
 from seetell.core.vendors import Vendors, lesson_of, save_lesson
 from seetell.destination import parts, search
-from seetell.destination.decisions import AnyExtraction, Decision, Record, members, numbered, page_numbers
+from seetell.destination.decisions import (
+    Decision,
+    Record,
+    flagged_if_changed,
+    members,
+    numbered,
+    page_numbers,
+)
 from seetell.destination.destination import Destination
 from seetell.destination.duplicates import SAME_BYTES
 from seetell.destination.index import Index
-from seetell.destination.rows import STATE_COLUMNS, Origin, Row, document_id, now, revision
+from seetell.destination.rows import STATE_COLUMNS, Origin, Row, now
 from seetell.destination.search import Listing, Searchable, State
+from seetell.destination.stored import Member, Stored, Unknown
 from seetell.destination.tasks import EXTRACT
 from seetell.destination.uploads import Uploads, is_upload
 
 Verdict = Literal["approved", "rejected"] | None
-
-
-class Stored(BaseModel):
-    id: str
-    revision: str
-    state: State
-    result: AnyExtraction  # as it now stands
-    extracted: AnyExtraction  # before any correction
-    correction: Correction | None
-    duplicate_of: str | None
-    duplicate_reason: str | None
-    uploaded: bool
-
-
-class Unknown(UsageError):
-    """The destination has no such document."""
-
-    def __init__(self) -> None:
-        super().__init__("This document is no longer in the destination. It was removed, moved or split.")
-
-
-class Stale(UsageError):
-    """The document has changed since the person saw it."""
-
-    def __init__(self, current: Stored) -> None:
-        review = current.result.review
-        cause = f"was {review.state} by {review.by or 'someone else'}" if review else "has changed"
-        super().__init__(f"This document {cause} in the meantime, so nothing was saved. Look at it again.")
-        self.current = current
-
-
-class Member(NamedTuple):
-    """A PDF or an image: its rows as they were read, and the decisions on it."""
-
-    rows: list[Row]
-    record: Record
-
-    def stored(self) -> list[Stored]:
-        location, rows, documents = self.rows[0]["location"], {row["id"]: row for row in self.rows}, []
-        for document in self.record.documents_for(self.rows):
-            result = self.record.shown(document, location)
-            row = rows.get(identity := document_id(location, result), {})
-            documents.append(
-                Stored(
-                    id=identity,
-                    revision=revision(result),
-                    state=search.state_of(result),
-                    result=result,
-                    extracted=document.extracted,
-                    correction=None if document.correction == Correction() else document.correction,
-                    duplicate_of=row.get("duplicate_of"),
-                    duplicate_reason=row.get("duplicate_reason"),
-                    uploaded=is_upload(location),
-                )
-            )
-        return documents
-
-    def find(self, id: str, revision: str | None = None) -> tuple[int, Stored]:
-        """A document and its place, if it is still at that revision."""
-        for place, document in enumerate(self.stored()):
-            if document.id == id:
-                if revision is not None and revision != document.revision:
-                    raise Stale(document)
-                return place, document
-        raise Unknown
 
 
 class ReviewStore:
@@ -230,7 +172,8 @@ class ReviewStore:
         def replaced(row: Row) -> Row:
             if (row["id"], row["revision"], row["edited"], row["sha256"]) != (id, revision, False, result.sha256):
                 return row
-            return EXTRACT.row(result, Origin.of(row)) | {name: row[name] for name in STATE_COLUMNS}
+            fresh = EXTRACT.row(result, Origin.of(row)) | {name: row[name] for name in STATE_COLUMNS}
+            return flagged_if_changed([row], [fresh])[0]
 
         self.index.edit(member.rows[0]["location"], lambda rows: list(map(replaced, rows)))
         return self.get(id)
@@ -243,11 +186,14 @@ class ReviewStore:
         return [each for member in self.members("location", {location}) for each in member.stored()]
 
     def remove(self, id: str) -> None:
-        """Delete an upload, with all its documents."""
+        """Delete an upload, with all its documents and the decisions that no copy shares."""
         location = self._member(id).rows[0]["location"]
         if not is_upload(location):
             raise UsageError("A job's next run would bring this document back. Reject it instead.")
-        self._uploads.remove(location)
+        for content in self._uploads.remove(location):
+            for each in self.destination.decisions.read(content)[0].documents:
+                save_lesson(self.destination.root, each.key, None)
+            self.destination.decisions.delete(content)
 
     def members(self, column: str, values: Collection[str], refresh: bool = True) -> Iterator[Member]:
         """The PDFs and images that have a row with one of these values. Each part is read once."""

@@ -46,9 +46,14 @@ class Uploads:
                 self.index.mark_duplicates()
         return location
 
-    def remove(self, location: str) -> None:
+    def remove(self, location: str) -> set[str]:
+        """Returns the contents that no row is about any more."""
+        table = self.index.table()
+        contents = set(table["content"].filter(pc.equal(table["location"], location)).to_pylist())
         self.index.edit(location, removal)
         storage.delete(f"{self.destination.root}/{location}")
+        left = self.index.table()["content"]
+        return {content for content in contents if pc.index(left, content).as_py() < 0}
 
     def _next_part(self) -> str:
         if self._count % FILES_IN_A_PART == 0:

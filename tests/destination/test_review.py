@@ -159,7 +159,7 @@ def test_uploads_are_kept_apart_split_by_hand_extracted_again_and_removed(root):
         review.get(first.id)
     review.remove(one.id)
     assert list(parquet(review)) == ["../scan (2).pdf"]
-    assert len(list(storage.starting(f"{root}/_seetell/uploads/"))) == 1
+    assert len(list(storage.starting(f"{root}/_seetell/uploads/"))) == 1 and not review.destination.decisions.versions()
 
 
 def test_a_jobs_file_is_not_removed_and_is_not_shown_once_it_has_changed(tmp_path):

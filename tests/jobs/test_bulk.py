@@ -89,7 +89,7 @@ def test_a_run_with_nothing_to_do_changes_no_result_and_takes_none_for_a_source(
 
 
 def test_other_custom_fields_or_another_task_are_refused_with_the_way_forward(finished):
-    with pytest.raises(UsageError, match=r"fields was \{\} and is now \{'room'.*another --out"):
+    with pytest.raises(UsageError, match=r"fields was \{\} and is now \{'room'.*another destination"):
         bulk.run(*finished, Settings(fields={"room": "room number"}))
     with pytest.raises(UsageError, match="task was 'extract' and is now 'read'"):
         bulk.run(*finished, task="read")

@@ -114,6 +114,8 @@ def test_new_weights_go_on_and_redo_takes_the_older_rows_but_keeps_decisions(mon
     Path("in/0.pdf").write_bytes(invoice("changed"))
     run()
     assert column("review")["in/0.pdf"] is None and len(column("review")) == 4
+    run(redo=True, settings=Settings(review_threshold=0))
+    assert column("review_reasons")["in/0.pdf"][0]["code"] == "changed" and column("needs_review")["in/0.pdf"]
 
 
 def test_a_mended_split_and_a_decision_within_it_survive_redo():
