@@ -172,9 +172,10 @@ def _right_values(document: LabelledDocument) -> dict[str, list[str | None]]:
     right: dict[str, list[str | None]] = defaultdict(list, type=[document.type])
     for label in (label for label in document.labels if label.name in POSTED and label.name not in ("tax", "currency")):
         found = Value(text=document.text(label), value=label.value, confidence=1, regions=[])
-        value = normalise(Findings(type=document.type, fields={label.name: found}), document.pages, None).fields
-        right[label.name].append(value[label.name].value)
-    return {name: [None] for name in BILLED_ONLY} | right
+        findings = Findings(type=document.type, fields={label.name: found})
+        value = normalise(findings, document.pages, None).fields[label.name]
+        right[label.name] += [value.value] if value and value.value and value.confidence == 1 else []
+    return {name: values for name, values in ({name: [None] for name in BILLED_ONLY} | right).items() if values}
 
 
 def read(file: Path, readings: dict[str, str]) -> list[PageText]:

@@ -17,6 +17,7 @@ from seetell.models.pointer.tokens import TokenLayout
 
 UNKNOWN_LOGIT = -30.0  # for a field that the model has not learned
 HINTED_LOGIT = -1.0  # for such a field's words where a hint points at them, before the hint's weight
+LEAST_HINTED_LOGIT = -6.0  # for any hinted words, so that a strong hint outweighs even a network that is sure
 SAME_SPAN = 0.8  # the share of their tokens that a span and a hint must have in common
 
 
@@ -53,6 +54,7 @@ class TokenPredictions:
         classes, picks, count = dict(logits.classes), dict(logits.picks), len(layout.tokens)
         names = {name: span_logits(parts, spans) for name, parts in logits.span_parts.items()}
         hinted: dict[str, list[list[int]]] = {}
+        top = np.max(list(logits.classes.values()), 0) if hints else np.zeros(count)
         for hint in hints:
             tokens = layout.covered(hint.spans)
             if not tokens or (hint.weight < 0 and hint.name not in classes):
@@ -60,17 +62,15 @@ class TokenPredictions:
             marked = np.isin(np.arange(count), tokens)
             if hint.weight > 0:
                 hinted.setdefault(hint.name, []).append(tokens)
-            if hint.name not in classes:
-                top = np.max(list(logits.classes.values()), 0)
-                classes[hint.name] = top + np.where(marked, HINTED_LOGIT, UNKNOWN_LOGIT)
-            classes[hint.name] = classes[hint.name] + hint.weight * marked
+            least = top + (LEAST_HINTED_LOGIT if hint.name in logits.classes else HINTED_LOGIT)
+            classes[hint.name] = _weighed(classes.get(hint.name, top + UNKNOWN_LOGIT), marked, hint.weight, least)
             if hint.name in NAMES:
-                names[hint.name] = names[hint.name] + hint.weight * _hinted_spans(spans, marked, hint.weight)
+                chosen = _hinted_spans(spans, marked, hint.weight)
+                names[hint.name] = _weighed(names[hint.name], chosen, hint.weight, LEAST_HINTED_LOGIT)
             else:
+                least = LEAST_HINTED_LOGIT if hint.name in logits.picks else HINTED_LOGIT - np.log(len(tokens))
                 before = picks.get(hint.name, np.full(count, UNKNOWN_LOGIT))
-                if hint.name not in logits.picks and hint.weight > 0:
-                    before = np.where(marked, before.clip(min=HINTED_LOGIT - np.log(len(tokens))), before)
-                picks[hint.name] = before + hint.weight * marked
+                picks[hint.name] = _weighed(before, marked, hint.weight, least)
         return cls(
             pages,
             layout,
@@ -113,6 +113,10 @@ class TokenPredictions:
         start, logits = self.links[token]
         seen = [float(logits[other - start]) for other in others if 0 <= other - start < len(logits)]
         return sum(seen) / len(seen) if seen else -20.0
+
+
+def _weighed(logits: np.ndarray, marked: np.ndarray, weight: float, least: float | np.ndarray) -> np.ndarray:
+    return np.where(marked, (np.maximum(logits, least) if weight > 0 else logits) + weight, logits)
 
 
 def _hinted_spans(spans: np.ndarray, marked: np.ndarray, weight: float) -> np.ndarray:

@@ -11,7 +11,7 @@ from zipfile import BadZipFile
 from seetell.core.errors import UsageError
 from seetell.core.values.words import fold
 
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # those that Excel writes for Western languages
+ENCODINGS = ["utf-8", "cp1252"]  # for a file without a byte order mark; the first that fits is taken
 PADDING = " \t\n\0\xa0\u200b\u202f\u3000\ufeff"
 HEADER_WITHIN = 50  # rows
 EXCEL_EPOCH = date(1899, 12, 30)
@@ -57,12 +57,9 @@ def _body(rows: Rows, header: list[str], name: str) -> Rows:
 
 def _delimited(data: bytes, name: str) -> Iterator[Rows]:
     """The text's rows, as each of the usual delimiters would part them."""
-    from charset_normalizer import from_bytes
+    from bs4 import UnicodeDammit
 
-    decoded = from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0).best()
-    if decoded is None:
-        raise UsageError(f'{name} is neither text nor an .xlsx workbook. Save it as "CSV UTF-8".')
-    text = str(decoded)
+    text = UnicodeDammit(data, user_encodings=ENCODINGS).unicode_markup or ""
 
     def rows(delimiter: str) -> Rows:
         reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)

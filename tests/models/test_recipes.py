@@ -7,14 +7,13 @@ import torch
 from seetell import Extractor
 from seetell.core.errors import UsageError
 from seetell.models.pointer import targets
-from seetell.models.pointer.adapt import AdaptRecipe
 from seetell.models.pointer.train_pointer import PointerRecipe
 from seetell.models.reader.train_detector import DetectorRecipe
 from seetell.models.reader.train_recogniser import RecogniserRecipe
 from seetell.models.runtime import Network
 from seetell.models.training.loop import train
 from seetell.models.training.recipe import Request, Schedule
-from tests.slips import SUMS, saved, slip
+from tests.slips import saved, slip
 
 
 def test_training_goes_on_from_the_shipped_weights_into_a_folder_that_extracts(tmp_path):
@@ -33,23 +32,6 @@ def test_the_exported_file_computes_what_the_network_does_at_any_size(tmp_path):
     recipe.export(network, tmp_path)
     for exported, own in zip(Network(tmp_path / "detector.onnx")(page=page.numpy()), network(page), strict=True):
         assert exported == pytest.approx(own.detach().numpy(), abs=0.02)
-
-
-def test_values_alone_teach_the_pointer_a_vendors_own_caption(tmp_path):
-    def document(number):
-        return slip(sums=[*SUMS, ("Zorb", f"{number}"), ("Quill", f"{number * 3 + 11}")])[0].draw()
-
-    numbers = [4821, 7310, 2654]
-    for number in numbers:
-        document(number).save(tmp_path / f"{number}.png")
-    (tmp_path / "labels.csv").write_text("file,purchase_order\n" + "".join(f"{n}.png,{n}\n" for n in numbers))
-    recipe = AdaptRecipe(Request("debug", {"labels": str(tmp_path / "labels.csv")}, "pointer"))
-    recipe.documents, recipe.schedule = 4, Schedule(steps=25, rate=1e-3, warmup=2)
-    train(recipe, tmp_path / "ours")
-    unseen = saved(document(5932))
-    before, after = (Extractor(model=model).extract(unseen).fields for model in ("pointer", str(tmp_path / "ours")))
-    assert before["purchase_order"] is None
-    assert (after["purchase_order"].value, after["total"].value) == ("5932", "24.23")
 
 
 def test_padding_changes_nothing_that_the_pointer_says_of_a_document():

@@ -76,7 +76,7 @@ class Vendors:
             return None, [Check(name="vendor_known", passed=False, detail=detail)]
         lessons = self.memory.named(name)
         accounts = [each for each in (matches[0].vendor.ibans if matches else ()) if iban_key(each)]
-        accounts = accounts or [lesson.iban for lesson in lessons if lesson.iban and iban_key(lesson.iban)]
+        accounts = accounts or [lesson.iban for lesson in lessons if lesson.iban and iban_holds(lesson.iban)]
         if matches:
             vendor = Vendor(id=matches[0].vendor.id, name=matches[0].vendor.name, matched_by=matches[0].by)
         elif lessons:

@@ -34,13 +34,13 @@ def letters(text: str) -> str:
 class Layout:
     """`left`, `right` and `middle` have one entry for each piece, in the page's usual line heights."""
 
-    def __init__(self, pages: Sequence[PageText]) -> None:
+    def __init__(self, pages: Sequence[PageText], every_page: bool = False) -> None:
         self.pages = pages
         self.pieces: list[Piece] = []
         self.lines: dict[tuple[int, int], range] = {}  # each line's pieces, by its page and index
         boxes, centres = [np.zeros((0, 3))], [np.zeros((0, 2))]
         for page in pages:
-            if page.lines and not EDGE_PAGES < page.number <= len(pages) - EDGE_PAGES:
+            if page.lines and (every_page or not EDGE_PAGES < page.number <= len(pages) - EDGE_PAGES):
                 ends, height = self._add(page)
                 centres.append(ends.mean(1))
                 ends = upright([line.polygon for line in page.lines])(ends) / height

@@ -32,7 +32,6 @@ class Lesson(BaseModel):
     at: str  # when it was approved
     name: str
     name_as_extracted: str | None = None
-    tax_id: str | None = None
     iban: str | None = None
     date_order: str | None = None  # "DMY", "MDY" or "YMD"
     posted_currency: str | None = None
@@ -88,7 +87,8 @@ def lesson_of(extracted: Extraction, result: Extraction, pages: Sequence[PageTex
             struck_out=field in struck_out,
         )
         for field, printings in found.items()
-        if printings and field != "currency"  # its sign stands wherever an amount does
+        # A currency's sign stands wherever an amount does, and a reminder's figures stand elsewhere than an invoice's.
+        if printings and field != "currency" and (result.type != "other" or is_constant(field))
     }
     dates = [(layout.texts(runs[0])[1], value) for field, value in approved.items() for runs in found[field]]
     dates += [((value.original or value).text, value) for value in approved.values()]
@@ -97,7 +97,6 @@ def lesson_of(extracted: Extraction, result: Extraction, pages: Sequence[PageTex
         at=result.review.at,
         name=name,
         name_as_extracted=_value(extracted, "vendor_name"),
-        tax_id=_value(result, "vendor_tax_id"),
         iban=_value(result, "iban"),
         date_order=next(_orders(dates), None),
         posted_currency=result.posting.currency if result.posting else None,

@@ -112,8 +112,9 @@ def _name_context(layout: Layout, lesson: Lesson) -> float | None:
     """How well the surroundings of the vendor's name agree. None if the name is not on the page."""
     found = []
     for spot in _spots(lesson, "vendor_name"):
-        name = parse_name(spot.text)
-        same = [each for each in by_text(layout, spot) if name.is_like(parse_name(_whole_name(layout, spot, each.run)))]
+        spellings = parse_name(spot.text), parse_name(lesson.name)  # as it was read, and as it was approved
+        printed = ((each, parse_name(_whole_name(layout, spot, each.run))) for each in by_text(layout, spot))
+        same = [each for each, name in printed if any(map(name.is_like, spellings))]
         if not same:
             return None
         found.append(same[0].context)

@@ -1,5 +1,6 @@
 """The words that an approved value stands for: those that were picked or extracted or, for a typed one, that say it."""
 
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 from itertools import islice
@@ -30,39 +31,42 @@ def printings_of(layout: Layout, name: str, value: Value) -> list[list[range]]:
     original = value.original
     if original and original.regions and _was_misread(name, value, original):
         return printings_of(layout, name, original)
-    return [[run] for run in islice(_saying(layout, name, value.value or value.text), MAX_PRINTINGS)]
+    return [[run] for run in islice(_saying(layout, name, value), MAX_PRINTINGS)]
 
 
-def _kind(name: str) -> str:
-    return SCHEMA[name].kind if name in SCHEMA else "text"
+def _kind(name: str, value: Value) -> str:
+    """A custom field has no declared kind, so its value's form tells."""
+    if name in SCHEMA:
+        return SCHEMA[name].kind if value.value else "text"
+    text = value.value or value.text
+    if re.fullmatch(r"-?\d+[.,]\d\d?", text):
+        return "amount"
+    return "date" if re.fullmatch(r"\d+([-./])\d+\1\d+", text) and read_date(text) else "text"
 
 
 def _was_misread(name: str, value: Value, original: Value) -> bool:
-    typed, read = letters(value.value or value.text), letters(original.value or original.text)
-    if _kind(name) == "date":  # a near date is usually another field's, so only the day and month may have been swapped
-        return _says("date", original.text, value.value or "")
-    allowed = 1 if _kind(name) == "amount" else max(1, MISREAD_SHARE * len(typed))
-    return Levenshtein.distance(typed, read) <= allowed
+    kind, wanted = _kind(name, value), value.value or value.text
+    if kind == "date":  # a near date is usually another field's, so only the day and month may have been swapped
+        return _says(kind, original.text, wanted)
+    typed, read = letters(wanted), letters(original.value or original.text)
+    return Levenshtein.distance(typed, read) <= (1 if kind == "amount" else max(1, MISREAD_SHARE * len(typed)))
 
 
-def _saying(layout: Layout, name: str, wanted: str) -> Iterator[range]:
+def _saying(layout: Layout, name: str, value: Value) -> Iterator[range]:
     """The shortest run of each line that says the value."""
-    kind, key = "date" if name not in SCHEMA and read_date(wanted) else _kind(name), letters(wanted)
+    kind, wanted = _kind(name, value), value.value or value.text
+    key = letters(wanted).rstrip("0") if kind == "amount" else letters(wanted)
     for line, run in layout.lines.items():
-        if kind == "date":
-            may_hold = read_date(layout.texts(run)[1]) is not None
-        else:
-            may_hold = fuzz.partial_ratio(key.rstrip("0") if kind == "amount" else key, layout.line_keys[line]) >= 80
-        runs = (range(start, start + size) for size in range(1, MAX_PIECES) for start in run[: len(run) - size + 1])
-        fitting = (each for each in runs if each.stop <= run.stop and _says(kind, layout.texts(each)[1], wanted))
-        if may_hold and (found := next(fitting, None)):
-            yield found
+        if read_date(layout.texts(run)[1]) if kind == "date" else fuzz.partial_ratio(key, layout.line_keys[line]) >= 80:
+            runs = (run[start : start + size] for size in range(1, MAX_PIECES) for start in range(len(run) - size + 1))
+            yield from islice((each for each in runs if _says(kind, layout.texts(each)[1], wanted)), 1)
 
 
 def _says(kind: str, text: str, wanted: str) -> bool:
     if kind == "date":
-        printed = read_date(text)
-        return printed is not None and wanted in {day.isoformat() for day in printed.readings.values()}
+        printed, given = read_date(text), read_date(wanted)
+        return bool(printed and given and set(printed.readings.values()) & set(given.readings.values()))
     if kind == "amount":
-        return any((amount := parse_amount(text, mark)) and abs(amount) == abs(Decimal(wanted)) for mark in ".,")
+        size = abs(Decimal(wanted.replace(",", ".")))
+        return any((amount := parse_amount(text, mark)) and abs(amount) == size for mark in ".,")
     return spelling(letters(text)) == spelling(letters(wanted))

@@ -123,6 +123,10 @@ def test_a_list_is_the_same_however_it_was_exported(data):
     assert read_vendor_list(data, "v") == [ListedVendor("7", "Café Ost", ("DE136695976",), ("A", "B"))]
 
 
+def test_utf8_without_a_byte_order_mark_stays_utf8():
+    assert read_vendor_list("id,name\n1,残啦国尺\n".encode(), "v")[0].name == "残啦国尺"
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
