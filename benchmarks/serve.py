@@ -4,6 +4,7 @@ python benchmarks/serve.py RECEIPTS --seconds 15
 """
 
 import asyncio
+import io
 import itertools
 import os
 import statistics
@@ -17,6 +18,7 @@ import aiohttp
 import psutil
 import typer
 from measuring import server
+from PIL import Image
 
 from seetell import Extractor
 from seetell.command import run
@@ -27,15 +29,16 @@ Times = dict[int, list[float]]  # seconds, by status
 
 
 def main(
-    receipts: Annotated[str, typer.Argument(help="A folder of documents, of which the first are used.")],
+    receipts: Annotated[str, typer.Argument(help="A folder of pictures, of which the first are used.")],
     documents: int = 30,
     seconds: Annotated[float, typer.Option(help="Of each phase under load.")] = 30,
     replicas: int = os.cpu_count() or 1,
+    scan_pages: Annotated[int, typer.Option(help="Of the long scan, which repeats the first picture.")] = 150,
 ) -> None:
-    """Latency against the Python call, throughput against the bulk job, overload, and a killed replica."""
+    """Latency alone and beside a long scan, throughput against the bulk job, overload, and a killed replica."""
     files = [document.read() for document in itertools.islice(storage.documents([receipts]), documents)]
     with server(replicas) as (process, url):
-        rate = asyncio.run(measure(process, url, files, seconds, replicas))
+        rate = asyncio.run(measure(process, url, files, seconds, replicas, scan_pages))
     steady, whole = bulk_rates(files, max(1, round(rate * seconds / len(files))))
     print(f"bulk job: {steady:.2f} documents a second once under way, {whole:.2f} with its start-up")
     print(f"server / bulk job: {rate / steady:.0%} and {rate / whole:.0%}")
@@ -94,12 +97,15 @@ class Client:
         return total // 10**6
 
 
-async def measure(process: psutil.Process, url: str, files: list[bytes], seconds: float, replicas: int) -> float:
+async def measure(
+    process: psutil.Process, url: str, files: list[bytes], seconds: float, replicas: int, pages: int
+) -> float:
     """Prints each figure, and returns the documents a second."""
     async with aiohttp.ClientSession(url, connector=aiohttp.TCPConnector(limit=0)) as session:
         client, clients = Client(session, process, files), QUEUE_PER_REPLICA * replicas // 2
         await client.until(1)
         await latency(client, files)
+        await beside_a_long_scan(client, files[0], pages)
 
         start = time.perf_counter()
         await client.closed_loop(clients, asyncio.create_task(client.until(replicas)))
@@ -133,6 +139,18 @@ async def latency(client: Client, files: list[bytes]) -> None:
     added = statistics.median(over - call for call, over in zip(direct[1:], served[1:], strict=True))
     medians = f"Python {statistics.median(direct[1:]):.0f} ms, HTTP {statistics.median(served[1:]):.0f} ms"
     print(f"median latency of {len(files)} documents: {medians}; median difference {added:.0f} ms", flush=True)
+
+
+async def beside_a_long_scan(client: Client, picture: bytes, pages: int) -> None:
+    page, scan = Image.open(io.BytesIO(picture)), io.BytesIO()
+    page.save(scan, "PDF", save_all=True, append_images=[page] * (pages - 1), resolution=200)
+
+    async def send_the_scan() -> None:
+        status, took = await client.send(scan.getvalue())
+        print(f"a scan of {pages} pages: {status} after {took:.1f} s")
+
+    times = await client.closed_loop(1, asyncio.create_task(send_the_scan()))
+    print(f"  single pages meanwhile: {described(times)}", flush=True)
 
 
 async def kill_a_replica(client: Client, replicas: int) -> None:
