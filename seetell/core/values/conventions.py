@@ -92,11 +92,12 @@ class Conventions:
             codes = [country["code"] for country, _ in self.countries]
             spoken = [name for code in codes for name in readings if code in languages()[name]["countries"].split()]
             return (readings[spoken[0]], 1.0) if spoken else (None, 1.0)
+        is_foreign = printed.separator == "." and (not self.countries or "dots_show_dmy" in self.countries[0][0])
         if printed.certain:  # In `18-12-25`, another printing or the country's habit may put the year first.
             if day := same_day(printed, self.lines):
                 return day, 1.0
             order = self._usual_order()[0]
-            if order == "YMD" and printed.separator != ".":
+            if order == "YMD" and not is_foreign:
                 return readings["YMD"], 1.0
             return printed.certain, GUESS if not order and self.countries and "order" not in self.countries[0][0] else 1
         order, factor = order_shown(printed, self.lines), 1.0
@@ -104,7 +105,7 @@ class Conventions:
             order, factor = self._usual_order()
         if not order and (mark == "," or currency == "USD"):  # no country that writes 12,50 puts the month first
             order, factor = ("DMY", 1.0) if mark == "," else ("MDY", GUESS)
-        if order == "YMD" and (order not in readings or printed.separator == "."):
+        if order == "YMD" and (order not in readings or is_foreign):
             # Such a date comes from foreign software, which in East Asia is mostly American.
             is_european = printed.separator == "." or not self.countries or self.countries[0][0].get("mark") == ","
             order, factor = "DMY" if is_european else "MDY", GUESS

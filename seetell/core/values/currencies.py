@@ -17,6 +17,7 @@ from seetell.core.values.signs import Sign, decimals_of, names_in, signs_in
 CONFIRMED = 0.99  # the confidence of a sign that the document's country bears out, however faintly it is printed
 FAINT = 0.9  # a confidence
 FAR = 0.95  # the factor for a sign that stands beside no amount
+FEW = 6  # printings; a currency that has more does not merely convert a sum
 REPEATED = 3  # printings, after which even a code that is also a word counts beside the total
 
 
@@ -117,6 +118,8 @@ class _Search:
         # Away from the amounts, `RM` may be a room and `Rs` someone's initials.
         found = [p for p in self.printings if self.is_likely(p) and (p.sign.kind == "plain" or is_local(p.sign.codes))]
         found = [*self.names, *found]
+        if len(found) <= FEW and self.country_is_known:
+            found = [each for each in found if is_local(each.sign.codes) or not self._is_conversion(each)]
         if not found:
             return None
         counts = Counter(printing.sign.codes for printing in found)
@@ -133,7 +136,8 @@ class _Search:
             printing.sign.codes[0]
             for printing in (*self.printings, *self.names)
             if len(printing.sign.codes) == 1 and printing.sign.codes[0] in codes
-            if self.is_likely(printing) and not self._is_conversion(printing)
+            if self.is_likely(printing)
+            and (self.counts[printing.sign.codes] > FEW or not self._is_conversion(printing))
         }
         if code := stated.pop() if len(stated) == 1 else self.conventions.currency_among(codes):
             return code, 1.0

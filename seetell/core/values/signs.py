@@ -46,7 +46,10 @@ def signs_in(text: str) -> Iterator[Sign]:
         is_name = sign.upper() == "EURO" and after[:2].strip().isalpha()
         is_misread = "$" in sign and text[: found.end() - 1][-1:].isalpha() and after[:1].isalpha()
         if not (is_prefix or is_name or is_misread):
-            yield Sign(sign, start, known[0], "doubtful" if known[1] == "rare" and not sign.isupper() else known[1])
+            codes, kind = known
+            if codes == (sign.upper(),) and not sign.isupper():  # `Cad.` is a Turkish street.
+                kind = "short" if kind == "plain" else "doubtful"
+            yield Sign(sign, start, codes, kind)
 
 
 def names_in(text: str) -> Iterator[Sign]:

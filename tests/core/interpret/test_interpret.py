@@ -150,7 +150,7 @@ def test_an_items_discount_may_be_a_percentage():
 
 
 def test_one_foreign_code_far_from_the_amounts_is_doubtful():
-    assert run("Maju Sdn Bhd, Sek 7, Shah Alam\nTotal  9.00", total="9.00").fields["currency"].confidence < 0.9
+    assert run("Maju Sdn Bhd, SEK 7, Shah Alam\nTotal  9.00", total="9.00").fields["currency"].confidence < 0.9
 
 
 @pytest.mark.parametrize(

@@ -45,6 +45,8 @@ def fields(text, locale=None, **found):
         ("Total 1,618.80|Every price is in pounds sterling.", "1,618.80", "1618.80", "GBP"),
         ("Austin, TX 78701|Total $18.80|All amounts in Canadian dollars", "$18.80", "18.80", "CAD"),
         ("Vancouver, Canada|Total $13.13|USD 11.82", "$13.13", "13.13", "CAD"),
+        ("Milano, Italia|Totale 597,79|Controvalore GBP 511,20", "597,79", "597.79", None),
+        ("Atatürk Cad. No:3 Ankara|Toplam 307,45", "307,45", "307.45", None),
         ("Tank TOP 9.00|PEN 3.00|Total 12.00", "12.00", "12.00", None),
     ],
 )
@@ -74,6 +76,11 @@ def test_the_country_says_which_month_a_shared_name_is():
     day = "16 listopada 2023"
     assert fields(f"Zagreb|{day}", date=day)["date"] == "2023-10-16"
     assert fields(f"Warszawa|{day}", date=day)["date"] == "2023-11-16"
+
+
+@pytest.mark.parametrize(("place", "day"), [("Budapest Kft.", "2021-08-19"), ("Stockholm", "2019-08-21")])
+def test_the_country_says_where_a_short_year_stands_among_dots(place, day):
+    assert fields(f"{place}|21.08.19", date="21.08.19")["date"] == day
 
 
 def test_a_second_printing_shows_that_the_year_comes_first():
