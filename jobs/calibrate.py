@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, NamedTuple
 
 import typer
+from rapidfuzz import fuzz
 
 from seetell.command import run
 from seetell.core.interpret import assess, check, normalise, reconcile
@@ -14,17 +15,21 @@ from seetell.core.interpret.review import evidence
 from seetell.core.result import Extraction, Value
 from seetell.core.text import PageText
 from seetell.core.values.amounts import parse_amount
+from seetell.datasets.labels import LabelledDocument, read_labelled
 from seetell.extractor import Extractor
 from seetell.jobs.evaluation import boxed, values
 from seetell.jobs.evaluation.business import business_cases
 from seetell.jobs.evaluation.case import Case
 from seetell.jobs.evaluation.sroie import sroie_cases
 from seetell.jobs.evaluation.tally import Tally
+from seetell.models.pointer.candidates import candidates
 from seetell.models.pointer.choice import Choice, choose
 from seetell.models.pointer.confidence import Calibration, Measures, kind_of
-from seetell.models.pointer.fitting import KINDS, fit
+from seetell.models.pointer.fitting import KINDS, fit, fit_ranking
+from seetell.models.pointer.options import SAME_NAME, letters
 from seetell.models.pointer.pointer import Pointer, tell
 from seetell.models.pointer.predictions import TokenPredictions
+from seetell.models.pointer.ranking import name_measures
 
 log = logging.getLogger("seetell.jobs.calibrate")
 Folder = Annotated[Path | None, typer.Option(exists=True, file_okay=False)]
@@ -39,12 +44,13 @@ class Seen(NamedTuple):
 
 def calibrate_model(
     model: Annotated[Path, typer.Argument(exists=True, file_okay=False, help="A pointer's folder.")],
-    business: Annotated[
-        Path | None, typer.Option(exists=True, help="With every booked value labelled.")
-    ] = None,
+    business: Annotated[Path | None, typer.Option(exists=True, help="With every booked value labelled.")] = None,
     sroie: Folder = None,
     wildreceipt: Folder = None,
     labels: Folder = None,
+    names: Annotated[
+        list[Path] | None, typer.Option(exists=True, help="Labelled documents to fit the vendor's ranking on.")
+    ] = None,
     reader: str = "reader",
 ) -> None:
     """Fit a pointer's confidences on documents that it did not learn from: of SROIE, the validation vendors."""
@@ -52,16 +58,28 @@ def calibrate_model(
     cases += sroie_cases(sroie, None, True) if sroie else []
     cases += boxed.wildreceipt_cases(wildreceipt) if wildreceipt else []
     cases += values.folder_cases(labels, set()) if labels else []
-    extractor = Extractor(reader=reader)
-    calibrated(Pointer(model), [(case, extractor.read(case.file).page_texts()) for case in cases]).write(model)
+    extractor, pointer = Extractor(reader=reader), Pointer(model)
+    if names:
+        pointer.calibration = with_ranking(pointer, [each for path in names for each in read_labelled(path)])
+    calibrated(pointer, [(case, extractor.read(case.file).page_texts()) for case in cases]).write(model)
     log.info(f"Fitted to {len(cases)} documents.")
+
+
+def with_ranking(pointer: Pointer, documents: Sequence[LabelledDocument]) -> Calibration:
+    observed = []
+    for document in documents:
+        right = [letters(document.text(label)) for label in document.labels if label.name == "vendor_name"]
+        if right and (predictions := pointer.see(document.pages)) and (found := candidates(predictions, "vendor_name")):
+            outcomes = [any(fuzz.ratio(letters(each.text), name) >= SAME_NAME for name in right) for each in found]
+            observed.append((name_measures(predictions, found), outcomes))
+    return Calibration({**pointer.calibration.weights, "ranking": fit_ranking(observed)})
 
 
 def calibrated(pointer: Pointer, read: Sequence[tuple[Case, Sequence[PageText]]]) -> Calibration:
     """First the values' weights, and then the document's, which rest on them. A kind without labels keeps its own."""
     predicted = ((case, pointer.see(pages)) for case, pages in read)
-    seen = [Seen(case, predictions, choose(predictions)) for case, predictions in predicted if predictions]
     calibration = pointer.calibration
+    seen = [Seen(case, each, choose(each, calibration.weights["ranking"])) for case, each in predicted if each]
     for kinds in KINDS, ("document",):
         observed = defaultdict(list)
         for kind, measures, outcome in (each for document in seen for each in _observe(document, calibration)):

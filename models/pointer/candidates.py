@@ -20,7 +20,7 @@ from seetell.models.pointer.spans import span_tokens
 NUMERIC = of_kind("amount", "quantity", "rate", "date", "time") | {"document_number"}
 WRAPPING = of_kind("address", "date", "iban") | {"payment_terms"}  # these may go on in the next row
 FAINT = 0.02  # a token less likely than this is no candidate
-MOST_NAMES, FAINT_NAME = 30, 0.002
+MOST_NAMES, FAINT_NAME = 30, 0.0002
 
 
 @dataclass(frozen=True)

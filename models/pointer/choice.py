@@ -16,6 +16,7 @@ from seetell.models.pointer.candidates import Candidate, candidate, candidates
 from seetell.models.pointer.classes import CUSTOM, DATES
 from seetell.models.pointer.options import Option, letters, options
 from seetell.models.pointer.predictions import TokenPredictions
+from seetell.models.pointer.ranking import reranked
 from seetell.models.pointer.sums import Reckoner
 from seetell.models.pointer.tables import Cells, table_rows
 
@@ -41,10 +42,12 @@ class Choice:
         return self.reckoner(self.fields, self.items, self.taxes)
 
 
-def choose(predictions: TokenPredictions) -> Choice:
+def choose(predictions: TokenPredictions, ranking: Mapping[str, float] | None = None) -> Choice:
+    """`ranking` has the weights for `ranking.reranked`."""
     items, taxes = table_rows(predictions, "item"), table_rows(predictions, "tax")
     names = [*FIELDS, *(name for name in predictions.picks if name.startswith(CUSTOM))]
     found = {name: candidates(predictions, name) for name in names}
+    found["vendor_name"] = reranked(predictions, found["vendor_name"], ranking or {})
     # A lone item's amount adds up as well as a subtotal would, but is none.
     listed = {token for item in items if "amount" in item for token in item["amount"].tokens}
     found["subtotal"] = [each for each in found["subtotal"] if listed.isdisjoint(each.tokens)]

@@ -6,6 +6,7 @@ must not change.
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from datetime import date
 from functools import lru_cache
 
@@ -78,10 +79,15 @@ def _line_mean(measures: np.ndarray, lines: np.ndarray) -> np.ndarray:
     return (np.bincount(lines, measures) / np.bincount(lines))[lines]
 
 
+def web_domains(texts: Sequence[str]) -> set[str]:
+    """The letters of each web or mail domain among the words, without its ending."""
+    addresses = [fold(text) for text in texts if _word_clues(text)[WORD_CLUES.index("is_web_address")]]
+    return {_letters("".join(found)) for found in DOMAIN.findall(" ".join(addresses[:50]))}
+
+
 def _name_clues(texts: list[str], lines: np.ndarray, of_word: dict[str, np.ndarray]) -> list[np.ndarray]:
     words, is_address = list(map(_letters, texts)), of_word["is_web_address"] > 0
-    addresses = " ".join(fold(texts[index]) for index in np.flatnonzero(is_address)[:50])
-    domains = " ".join({_letters("".join(found)) for found in DOMAIN.findall(addresses)})
+    domains = " ".join(web_domains(texts))
     in_domain = np.array([len(word) > 2 and word in domains for word in words]) & ~is_address
     places = {(word, line) for word, line in zip(words, lines.tolist(), strict=True) if len(word) > 2}
     counts = Counter(word for word, _ in places)

@@ -42,7 +42,8 @@ class Pointer:
         predictions = self.see(pages, hints)
         if not predictions:
             return Findings(type="other")
-        findings = tell(predictions, choose(predictions), lambda name, m, _: self.calibration.probability(name, m))
+        choice = choose(predictions, self.calibration.weights["ranking"])
+        findings = tell(predictions, choice, lambda name, measures, _: self.calibration.probability(name, measures))
         return findings.model_copy(update={"calibration": self.calibration.weights["document"]})
 
     def see(self, pages: Sequence[PageText], hints: Sequence[Hint] = ()) -> TokenPredictions | None:

@@ -56,5 +56,5 @@ def check_script(text: str, rows: Sequence[Row]) -> Check:
         where = f"{share:.0%} of the text"
     else:
         return Check(name="script_known", passed=True, detail="The text is in a script that the reader knows.")
-    detail = f"{where} is in a script that this reader does not know. Check it against the page, or read it with paddleocr."
+    detail = f"{where} is in a script that this reader does not know. Check it by eye, or use paddleocr."
     return Check(name="script_known", passed=False, detail=detail)
