@@ -70,7 +70,7 @@ class _PageReader:
         return Extractor(reader=self.store.settings.get("reader"))
 
     def __call__(self, member: Member, stored: Stored, is_corrected: bool) -> Sequence[PageText]:
-        vendor = (name := stored.result.fields["vendor_name"]) and name.value
+        vendor = name.value if (name := stored.result.fields["vendor_name"]) else None
         if vendor in self.vendors_read and not is_corrected:
             return ()
         self.vendors_read.add(vendor)

@@ -22,7 +22,11 @@ def counts_of(rows: Sequence[Row]) -> Counter[str]:
 def summary_of(counts: Counter[str], listed: int, unchanged: int, seconds: float) -> Summary:
     failures = {code: count for code, count in counts.most_common() if code not in NO_FAILURES}
     return Summary(
-        **{name: counts[name] for name in NO_FAILURES},
+        done=counts[DONE],
+        skipped=counts[SKIPPED],
+        documents=counts[DOCUMENTS],
+        to_review=counts[TO_REVIEW],
+        pages=counts[PAGES],
         listed=listed,
         failed=sum(failures.values()),
         failures=failures,

@@ -15,7 +15,7 @@ EXTRACTION_SETTINGS = {"locale", "fields", "company", "review_threshold"}
 
 def model_names(task: str, extractor: Extractor) -> list[str]:
     """A model's name holds the digest of its files."""
-    models = [extractor.reader]
+    models: list[Any] = [extractor.reader]
     models += [extractor.model] if task == "extract" else []
     models += [extractor.marks_model] if task == "marks" or (task == "extract" and extractor.settings.marks) else []
     return [model.name for model in models]

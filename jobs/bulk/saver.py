@@ -18,7 +18,7 @@ OUTAGE = 900  # seconds for which finished work waits for S3 to come back
 class Finished(NamedTuple):
     """A file that a worker is done with."""
 
-    index: int  # its place in the shard
+    place: int  # in the shard
     location: str
     part: str
     rows: list[Row]

@@ -107,7 +107,7 @@ class Attempt:
             os._exit(1)  # Ray took this worker for dead, so it must write no more
 
     def _note_saved(self, files: list[Finished]) -> None:
-        counts = {file.index: file.counts for file in files}
+        counts = {file.place: file.counts for file in files}
         skipped = {file.location: file.skipped for file in files if file.skipped}
         self.orders.tally.note_saved(self.number, self.attempt, counts, skipped)
 

@@ -165,12 +165,13 @@ def _value_cells(line: Line, result: Extraction) -> dict[str, Cell]:
     cells = {}
     for name, text in line.cells.items():
         if text and name in FIELDS:
-            cells[name] = Cell(SCHEMA[name].kind, text, (found := result.fields[name]) and found.value)
+            cells[name] = Cell(SCHEMA[name].kind, text, found.value if (found := result.fields[name]) else None)
         elif text and name in POSTING:
-            current = result.posting and getattr(result.posting, name.removeprefix("posting."))
+            current = getattr(result.posting, name.removeprefix("posting."), None)
             cells[name] = Cell(POSTING_KINDS.get(name, "amount"), text, current)
         elif text and name.startswith("custom."):
-            current = (found := result.custom.get(name.removeprefix("custom."))) and (found.value or found.text)
+            found = result.custom.get(name.removeprefix("custom."))
+            current = (found.value or found.text) if found else None
             cells[name] = Cell("date" if ISO_DATE.fullmatch(current or "") else "text", text, current)
     return cells
 

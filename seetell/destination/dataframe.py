@@ -13,6 +13,5 @@ def to_dataframe(results: Iterable[Extraction] | str | os.PathLike[str]) -> Any:
     """A row for each of these results, or of a destination's, with the columns of an export's Documents sheet."""
     import pandas
 
-    is_destination = isinstance(results, str | os.PathLike)
-    rows = Destination(os.fspath(results)).rows() if is_destination else rows_of(results)
+    rows = Destination(os.fspath(results)).rows() if isinstance(results, str | os.PathLike) else rows_of(results)
     return pandas.DataFrame(map(document_line, with_duplicates(rows)))

@@ -76,7 +76,7 @@ class Destination:
         if self.parts():
             if before is None:
                 raise UsageError(f"{self.root} holds Parquet files that seetell did not write. Name another --out.")
-            changes = {"task": (before["task"], task)}
+            changes: dict[str, tuple[Any, Any]] = {"task": (before["task"], task)}
             if before["task"] == task == "extract":
                 changes = {name: (before["settings"].get(name), settings.get(name)) for name in FIXED_SETTINGS}
             for name, (old, new) in changes.items():

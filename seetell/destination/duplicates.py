@@ -27,7 +27,7 @@ def duplicate_keys(result: Outcome) -> list[int]:
     # A credit note or a reminder may repeat the vendor, number and total of its invoice, and a refund its receipt's.
     kind = "purchase" if result.type in ("invoice", "receipt") else f"{result.type} {result.subtype}"
     invoice = _bare(number), total and str(Decimal(total).normalize()), kind
-    matched = result.vendor and (result.vendor.id or result.vendor.name)
+    matched = (result.vendor.id or result.vendor.name) if result.vendor else None
     return [content, _key("matched", matched, *invoice), _key("printed", _bare(name), *invoice)]
 
 

@@ -17,7 +17,9 @@ DOUBTFUL = ReviewReason(code="doubtful", message="A value is doubtful.")
 def upgraded_recipe(recipe: dict[str, Any]) -> dict[str, Any]:
     if recipe["format"] == FORMAT:
         return recipe
-    settings = {name: recipe[name] for name in ("locale", "fields", "review_threshold") if name in recipe}
+    settings: dict[str, Any] = {
+        name: recipe[name] for name in ("locale", "fields", "review_threshold") if name in recipe
+    }
     settings["marks"] = recipe["task"] == "extract" and "marks_model" in recipe
     return {"format": FORMAT, "task": recipe["task"], "settings": settings, "migrating": True}
 
