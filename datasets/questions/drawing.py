@@ -55,11 +55,16 @@ class QuestionSource:
             drawn += rng.sample(candidates, min(count, len(candidates)))
         return drawn
 
-    def paraphrases(self, rng: random.Random, count: int) -> list[tuple[str, str]]:
-        """Questions, each with a caption that would answer it. No two are of one topic."""
-        of_topics = {topic.group: topic for topic in rng.sample(list(topics().values()), count * 3 // 4)}
-        written = rng.sample(self.captioned, min(count // 4, len(self.captioned)))
-        return [(topic.question(rng), topic.caption(rng)) for topic in of_topics.values()] + written
+    def paraphrases(self, rng: random.Random, count: int) -> list[tuple[Question, str]]:
+        """Questions, each with a caption that would answer it. No two are of one topic or field."""
+        of_topics = {topic.group: topic for topic in rng.sample(list(topics().values()), count * 5 // 9)}
+        drawn = [(Question(topic.question(rng), []), topic.caption(rng)) for topic in of_topics.values()]
+        for field in rng.sample(list(topics("fields").values()), count * 2 // 9):
+            printed = self.pools.labelled.get(f"caption.{field.name}")
+            caption = rng.choice(printed) if printed and rng.random() < 0.8 else choose(rng, field.nouns)
+            drawn.append((Question(field.question(rng), [], field.name), caption))
+        written = rng.sample(self.captioned, min(count * 2 // 9, len(self.captioned)))
+        return drawn + [(Question(question, []), caption) for question, caption in written]
 
 
 def written_questions(document: LabelledDocument) -> list[Question]:

@@ -15,10 +15,11 @@ from seetell.datasets.labels import UNSURE, LabelledDocument
 from seetell.datasets.questions.drawing import Question
 from seetell.datasets.questions.pairs import captioned_values
 from seetell.models.answerer.inputs import Words, network_inputs
-from seetell.models.answerer.layout import Layout, layouts_of
+from seetell.models.answerer.layout import SHORT, Layout, layouts_of
 from seetell.models.answerer.network import INPUTS, PAIRINGS, AnswerNetwork
 
 IGNORED = -100
+FIELD_CLASSES = ("", *FIELDS)
 TAGS = {name: index for index, name in enumerate(SCHEMA, 1)}  # Learning each token's field teaches the layout.
 
 
@@ -72,11 +73,10 @@ def example(rng: random.Random, document: LabelledDocument, questions: list[Ques
             holding = [1 + context for context in range(PAIRINGS - 1) if caption.intersection(sets[context].tolist())]
             pairings[extent[0]] = holding[0] if holding else IGNORED
             extents.append((0, *extent))
-    fields = [IGNORED, *(IGNORED if q.field is None else ("", *FIELDS).index(q.field) for q in questions)]
     arrays = network_inputs(layout, ["", *(question.text for question in questions)]) | {
         "is_start": is_start[1:],
         "extents": np.array(extents, np.int64).reshape(-1, 3),
-        "asked_fields": np.array(fields),
+        "asked_fields": np.array([IGNORED, *map(_field_class, questions)]),
         "pairings": pairings,
         "captions": captions,
         "tags": tags,
@@ -84,10 +84,17 @@ def example(rng: random.Random, document: LabelledDocument, questions: list[Ques
     return {name: torch.from_numpy(np.ascontiguousarray(array)) for name, array in arrays.items()}
 
 
-def paraphrase_example(pairs: list[tuple[str, str]]) -> dict[str, Tensor]:
+def _field_class(question: Question) -> int:
+    return IGNORED if question.field is None else FIELD_CLASSES.index(question.field)
+
+
+def paraphrase_example(pairs: list[tuple[Question, str]]) -> dict[str, Tensor]:
     words = Words()
-    questions, captions = (words.phrases(texts) for texts in zip(*pairs, strict=True))
-    arrays = words.arrays() | {"questions": questions, "captions": captions[:, :6]}
+    arrays = {
+        "questions": words.phrases([question.text for question, _ in pairs]),
+        "captions": words.phrases([caption for _, caption in pairs])[:, :SHORT],
+        "fields": np.array([_field_class(question) for question, _ in pairs]),
+    } | words.arrays()
     return {f"paraphrase_{name}": torch.from_numpy(np.ascontiguousarray(array)) for name, array in arrays.items()}
 
 
@@ -114,9 +121,10 @@ def losses(network: AnswerNetwork, batch: dict[str, Tensor]) -> dict[str, Tensor
 
 
 def _paraphrase_loss(network: AnswerNetwork, batch: dict[str, Tensor]) -> Tensor:
-    """Each question must pick its own caption from among all of them."""
+    """Each question must pick its own caption from among all of them, and name its field."""
     words, importance = network.phrases.words(batch["paraphrase_vectors"], batch["paraphrase_grams"])
     captions, _ = network.phrases.captions(words, importance, batch["paraphrase_captions"])
-    _, sought, _ = network.phrases.questions(words, importance, batch["paraphrase_questions"])
+    asked, sought, _ = network.phrases.questions(words, importance, batch["paraphrase_questions"])
     logits = 10 * network.phrases.meanings(captions, sought).mean(2).T
-    return functional.cross_entropy(logits, torch.arange(len(logits), device=logits.device))
+    fields = functional.cross_entropy(network.field_head(torch.cat([asked, sought], 1)), batch["paraphrase_fields"])
+    return functional.cross_entropy(logits, torch.arange(len(logits), device=logits.device)) + 2 * fields

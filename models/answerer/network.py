@@ -193,7 +193,7 @@ class AnswerNetwork(nn.Module):
         return goes_on.cumsum(-1) + stop - 1e4 * (follow == 0)
 
     def forward(self, follow: Tensor, *inputs: Tensor) -> tuple[Tensor, ...]:
-        """For export. `inputs` are those of `score`, and `lengths` is [Q, N, LONGEST]."""
+        """For export. `inputs` are those of `score`. The last output is `lengths_of` each token, [Q, N, LONGEST]."""
         outputs = self.score(*inputs)
         return *outputs[:5], self.lengths_of(outputs.tokens, follow, outputs.questions[:, None])
 
@@ -202,4 +202,4 @@ INPUTS = (
     "follow", "vectors", "grams", "questions", "spelling", "tokens", "features", "neighbours",
     "short_sets", "long_sets", "short_contexts", "long_contexts",
 )  # fmt: skip
-OUTPUTS = "starts", "absent", "fields", "pairings", "captions", "lengths"
+OUTPUTS = "starts", "absent", "fields", "pairings", "captions", "ends"

@@ -27,7 +27,7 @@ from seetell.models.training import onnx_file
 from seetell.models.training.recipe import Recipe, Request, Schedule
 
 SHARES = {"written": 0.8, "asked": 0.12, "generated": 0.08}  # of the pages
-PARAPHRASES = 64  # in a batch
+PARAPHRASES = 72  # in a batch
 
 
 class Preset(NamedTuple):
@@ -72,7 +72,10 @@ class AnswererRecipe(Recipe):
     def network(self) -> AnswerNetwork:
         network = AnswerNetwork(len(FIELDS))
         if self.request.init:  # The head that only training uses is not in the file.
-            onnx_file.filled(network, network.state_dict() | onnx_file.weights(locate(self.request.init) / FILE))
+            onnx_file.filled(
+                network,
+                network.tag_head.state_dict(prefix="tag_head.") | onnx_file.weights(locate(self.request.init) / FILE),
+            )
         return network
 
     def batch(self, rng: random.Random) -> dict[str, Any]:
@@ -82,7 +85,7 @@ class AnswererRecipe(Recipe):
                 return example | examples.paraphrase_example(self.source.paraphrases(rng, PARAPHRASES))
 
     def _document(self, rng: random.Random) -> LabelledDocument:
-        (name,) = rng.choices(list(self.sets), [SHARES[name] for name in self.sets])
+        (name,) = rng.choices(list(self.sets), [SHARES[name] * bool(self._training[name]) for name in self.sets])
         document = generate_document(rng).labelled() if name == "generated" else rng.choice(self._training[name])
         if name == "written":
             document = redraw(rng, document, same_vendor=rng.random() < 0.3)  # Some questions mention a name.
@@ -120,7 +123,7 @@ class AnswererRecipe(Recipe):
         return self.source.draw(random.Random(0), document) if name == "generated" else written_questions(document)
 
     def export(self, network: nn.Module, folder: Path) -> None:
-        Manifest(kind="answerer", inputs=INPUTS, classes=("", *FIELDS)).write(folder)
+        Manifest(kind="answerer", inputs=INPUTS, classes=examples.FIELD_CLASSES).write(folder)
         batch = self.batch(random.Random(0))
         onnx_file.write(network, {name: batch[name] for name in INPUTS}, list(OUTPUTS), folder / FILE)
 
