@@ -21,16 +21,23 @@ class DocumentForm {
     Object.assign(this, { store, draft, actions, box: byId("form"), isSeen: false, isDeciding: false });
     this.viewer = new Viewer(store, draft.record);
     this.picker = new Picker(this.viewer);
-    this.revision = draft.record.revision;
+    [this.revision, this.shownConflict] = [draft.record.revision, draft.conflict];
     this.build();
     draft.onchange = () => pointer.whenUp(() => this.refresh());
     this.refresh();
-    this.viewer.load(1).then(async () => {
+    this.viewer.load(1).then(() => {
       if (!this.isClosed) store.prepare?.(draft.record);
-      await pause(TIME_TO_SEE);
-      this.isSeen = true;
-      draft.onchange();
+      this.waitToBeSeen();
     });
+  }
+
+  waitToBeSeen() {
+    this.isSeen = false;
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => {
+      this.isSeen = true;
+      this.refreshButtons();
+    }, TIME_TO_SEE);
   }
 
   /** Every field gets its row now, and keeps its place while the document is open. Empty ones are hidden. */
@@ -132,7 +139,8 @@ class DocumentForm {
     this.typeChoice.value = subtype ?? type ?? "";
     const hidden = this.rows.filter((row) => row.element.hidden);
     const options = hidden.map((row) => html("option", { value: row.key }, row.label));
-    refill(this.adder, html("option", { value: "" }, "Add a field that was missed…"), options);
+    options.unshift(html("option", { value: "" }, "Add a field that was missed…"));
+    if (this.adder.length !== options.length) refill(this.adder, options);
 
     const text = (key) => (this.refused(key) ? "" : shownText(draft.value(key)));
     this.verdict.dataset.state = stateOf(draft.record);
@@ -142,6 +150,8 @@ class DocumentForm {
     refill(parts.checks, passedChecks(draft));
     refill(parts.posting, postingLine(draft));
     refill(parts.status, saveStatus(this));
+    if (draft.conflict && draft.conflict !== this.shownConflict) this.waitToBeSeen();
+    this.shownConflict = draft.conflict;
     this.refreshButtons();
     if (this.revision !== draft.record.revision && !this.isDeciding) this.actions.onSaved();
     this.revision = draft.record.revision;
@@ -183,7 +193,7 @@ class DocumentForm {
     this.enterAll();
     const { draft } = this;
     if (!draft.isUnsaved && draft.record.result.review?.state === state) return this.actions.onDecided(state);
-    const [scroll, focused, conflict] = [this.box.querySelector(".scroll"), document.activeElement, draft.conflict];
+    const [scroll, focused, conflict] = [this.box.querySelector(".scroll"), document.activeElement, this.shownConflict];
     this.isDeciding = scroll.inert = true; // nothing can be typed into a document that is about to close
     this.refreshButtons();
     await draft.save();

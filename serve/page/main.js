@@ -101,7 +101,7 @@ class ReviewPage {
     const form = new DocumentForm(this.store, new Draft(this.store, record), {
       onSaved: () => this.list.refresh(),
       onDecided: (state) => this.onDecided(form, state),
-      split: () => this.split(form.draft.record),
+      split: () => this.split(form),
       remove: () => this.remove(form.draft.record),
     });
     this.form = form;
@@ -142,9 +142,11 @@ class ReviewPage {
     await this.open(id);
   }
 
-  async split(record) {
-    const groups = await askForGroups(this.store, record);
+  async split({ draft }) {
+    const groups = await askForGroups(this.store, draft.record);
     if (!groups) return;
+    await draft.queue;
+    const { record } = draft;
     await this.open(null);
     refill(byId("form"), html("div.message", { role: "status" }, "Reading the pages again…"));
     let { id } = record;
@@ -163,6 +165,7 @@ class ReviewPage {
     if (!(await confirmed(`Remove ${record.extracted.file}?`, warning, "Remove"))) return;
     const next = await this.list.neighbour(1);
     await this.store.remove(record);
+    lookedUp.clear();
     await this.list.refresh();
     await this.open((this.list.entries.find(({ id }) => id === next) ?? this.list.entries.at(-1))?.id);
   }
@@ -175,6 +178,7 @@ class ReviewPage {
     );
     if (!(await confirmed("Remove all documents?", warning, "Remove"))) return;
     await this.store.removeAll();
+    lookedUp.clear();
     await this.list.refresh();
     await this.open(null);
   }

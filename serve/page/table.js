@@ -50,6 +50,7 @@ class ValueTable {
       this.content,
       rows.length > 0 && html("div.table", {}, html("table", {}, parts)),
       linkButton(`Add ${this.table === "items" ? "an" : "a"} ${this.noun}`, () => this.add()),
+      this.removed.length > 0 && linkButton(`Restore ${plural(this.removed.length, this.noun)}`, () => this.restore()),
       rows.length > 0 && columns.length < this.allColumns.length && linkButton("More columns", showAll),
     );
   }
@@ -59,6 +60,22 @@ class ValueTable {
     this.draft.setRows(this.table, [...this.draft.rows(this.table), { row: null, cells: {} }]);
     this.refresh();
     focusValue(this.boxes.at(-this.shape.columns.length).input);
+  }
+
+  /** The extracted rows that are no longer in the table. */
+  get removed() {
+    const kept = new Set(this.draft.rows(this.table).map(({ row }) => row));
+    return [...this.draft.extracted[this.table].keys()].filter((row) => !kept.has(row));
+  }
+
+  restore() {
+    this.form.enterAll();
+    const rows = [...this.draft.rows(this.table), ...this.removed.map((row) => ({ row, cells: {} }))];
+    const place = ({ row }) => row ?? rows.length; // added rows stay at the end
+    this.draft.setRows(
+      this.table,
+      rows.sort((a, b) => place(a) - place(b)),
+    );
   }
 
   remove(index) {

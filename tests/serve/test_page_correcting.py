@@ -1,5 +1,7 @@
 """Correcting and deciding, and the slips of hand that must do no harm."""
 
+import re
+
 from playwright.sync_api import expect
 
 from seetell import Extractor
@@ -109,7 +111,10 @@ def test_typing_and_clicks_go_where_they_were_meant_to(books, serve, page):
         page.mouse.down()
     page.mouse.up()
     expect(page.locator("#items tbody tr")).to_have_count(1)
-    page.keyboard.press("Control+z")
+    page.click("text=Restore 1 item")
+    expect(box(page, "items.0.amount")).to_have_value("4.50")
+    for _ in range(2):
+        page.keyboard.press("Control+z")
     expect(page.locator("#items tbody tr")).to_have_count(2)
     saved(page)
     page.dblclick("[aria-label='Remove item 1']")
@@ -179,3 +184,20 @@ def test_a_split_is_mended(books, serve, page):
     expect(page.locator("#pages figcaption")).to_have_text(["Page 3"])
     rows = books.store.search(sort="source").rows
     assert [[size.number for size in books.result(row["id"]).pages] for row in rows] == [[1, 2], [3]]
+
+
+def test_an_approval_teaches_the_vendors_next_document_and_no_other(books, serve, page):
+    slips = [("a.pdf", "HARBOUR CAFE", "14"), ("b.pdf", "HARBOUR CAFE", "21"), ("c.pdf", "MILL BAKERY", "21")]
+    _, second, other = (
+        books.add(name, receipt(vendor, date=f"03/{day}/2026", town=f"{vendor.title()} Lane"), vendor_name=None)
+        for name, vendor, day in slips
+    )
+    before = books.result(other)
+    visit(page, serve(books.store), "a.pdf")
+    enter(page, "vendor_name", "Harbour Cafe")
+    page.click("#approve")
+    shown(page, "b.pdf")
+    expect(box(page, "vendor_name")).to_have_value(re.compile("harbour cafe", re.IGNORECASE))
+    assert (books.result(second).fields["date"].value, books.result(second).review) == ("2026-03-21", None)
+    choose(page, "c.pdf")
+    assert books.result(other) == before

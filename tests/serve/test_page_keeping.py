@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 
 from seetell.core import storage
 from seetell.core.errors import UsageError
+from seetell.jobs import bulk
 from seetell.serve.review.folder import write_review
 from tests.conftest import free_port
 from tests.serve import browsing
@@ -93,6 +94,7 @@ def test_two_tabs_lose_nothing_of_each_others(books, serve, page, is_kept):
     saved(other)
     expect(other.locator(".badge")).to_have_text("To review")
 
+    shown(other, "a.pdf")
     box(other, "total").fill("16.00")
     other.click("#approve")
     decided(other)
@@ -172,7 +174,7 @@ def test_the_list_opens_on_what_is_flagged_and_is_filtered_searched_and_sorted(b
 
 
 def test_a_static_folder_hands_its_decisions_back(books, tmp_path, page):
-    books.add("a.pdf", receipt("</script>; =CAFE"), total="20.00")
+    id = books.add("a.pdf", receipt("</script>; =CAFE"), total="20.00")
     books.add("b.pdf", receipt("OTHER"), doubted=["date"])
     books.add("c.pdf", receipt("CLEAN"))
     assert write_review(books.root, tmp_path / "review") == 2
@@ -188,7 +190,11 @@ def test_a_static_folder_hands_its_decisions_back(books, tmp_path, page):
     page.click("#reject")
     decided(page, "Rejected")
     page.reload()
-    assert [row["review"] for row in csv_rows(download(page, "Decisions"))] == ["approved", "rejected"]
+    (file := tmp_path / "decisions.csv").write_bytes(download(page, "Decisions").read_bytes())
+    assert not bulk.correct(books.root, file).refused
+    fields = books.result(id).fields
+    assert (fields["total"].value, len(fields["total"].regions), fields["vendor_name"].value) == (TOTAL, 1, "Café; =1")
+    assert books.states() == ["approved", "rejected", "passed"]
 
 
 def test_a_static_folder_replaces_an_earlier_one_and_nothing_else(books, tmp_path):
