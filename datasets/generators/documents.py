@@ -9,5 +9,6 @@ from seetell.datasets.rendering.sheet import Generated
 RECEIPTS = 0.45  # their share; the invoice generator also makes credit notes, quotes and letters
 
 
-def generate_document(rng: random.Random) -> Generated:
-    return generate_receipt(rng) if rng.random() < RECEIPTS else generate_invoice(rng)
+def generate_document(rng: random.Random, locale: str | None = None) -> Generated:
+    """Without a locale, such as `fi` or `de_CH`, the document is from anywhere."""
+    return (generate_receipt if rng.random() < RECEIPTS else generate_invoice)(rng, locale)
