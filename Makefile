@@ -24,6 +24,7 @@ test-others:
 lint: .venv/.all
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
 # The typefaces that the shipped models learned from. Debian and Ubuntu only.

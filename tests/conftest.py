@@ -37,6 +37,7 @@ os.environ.update(
     RAY_DASHBOARD_STARTUP_TIMEOUT_S="600",
     RAY_DASHBOARD_SUBPROCESS_MODULE_WAIT_READY_TIMEOUT="600",
     RAY_worker_register_timeout_seconds="600",
+    RAY_raylet_start_wait_time_s="300",
     RAY_agent_register_timeout_ms="600000",
 )
 

@@ -52,7 +52,8 @@ def _on_ray(cases: Sequence[Case], settings: Settings, reading: bool) -> Iterato
 
     blocks = [ray.put(rest[start : start + BLOCK]) for start in range(0, len(rest), BLOCK)]
     task = functools.partial(_judge_blocks, blocks=blocks, options=options, reading=reading)
-    rows = ray.data.range(len(blocks), override_num_blocks=len(blocks)).map_batches(task, batch_size=None)
+    numbers = cluster.on_cpu_nodes(ray.data.range(len(blocks), override_num_blocks=len(blocks)))
+    rows = numbers.map_batches(task, batch_size=None)
     yield from (Tally.model_validate_json(row["tally"]) for row in rows.iter_rows())
 
 

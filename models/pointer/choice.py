@@ -59,7 +59,7 @@ def choose(predictions: TokenPredictions, ranking: Mapping[str, float] | None = 
         if (best := ranked[name][0].found) and not _clash(best, fields):
             fields[name] = best
     choice = Choice(fields, items, taxes, ranked, Reckoner(predictions, fields, items, taxes))
-    for step in _by_arithmetic, _with_a_total, _with_items_that_add_up, _with_listed_shipping:
+    for step in _by_arithmetic, _with_a_total, _without_annex, _with_items_that_add_up, _with_listed_shipping:
         choice = step(predictions, choice)
     return choice
 
@@ -116,6 +116,16 @@ def _with_a_total(predictions: TokenPredictions, choice: Choice) -> Choice:
             inferred = replace(found, name="total", probability=INFERRED, pick=INFERRED)
             return replace(choice, fields=choice.fields | {"total": inferred})
     return choice
+
+
+def _without_annex(predictions: TokenPredictions, choice: Choice) -> Choice:
+    """Rows on pages after the total's only break the items down, if those before them add up."""
+    total = choice.fields.get("total")
+    items = [row for row in choice.items if total and next(iter(row.values())).spans[0].page <= total.spans[0].page]
+    if not items or len(items) == len(choice.items) or items_add_up(choice.sums):
+        return choice
+    trial = replace(choice, items=items)
+    return trial if items_add_up(trial.sums) else choice
 
 
 def _with_listed_shipping(predictions: TokenPredictions, choice: Choice) -> Choice:

@@ -1,4 +1,4 @@
-"""Imports go one way: core <- datasets <- models <- Extractor <- jobs <- serve <- cli."""
+"""The top folders install as one package. `make lint` checks the layers within it."""
 
 import ast
 import subprocess
@@ -7,16 +7,8 @@ import zipfile
 from pathlib import Path
 from shutil import copytree, ignore_patterns
 
-import pytest
-
 ROOT = Path(__file__).parent.parent
-LAYERS = ["core", "datasets", "models", "settings", "extractor", "command", "jobs", "serve", "cli", "__main__"]
 FOLDERS = ["seetell", "datasets", "models", "jobs", "serve"]
-
-
-def layer_of(file):
-    first, *rest = file.relative_to(ROOT).with_suffix("").parts
-    return rest[0] if first == "seetell" else first
 
 
 def imports(file):
@@ -27,24 +19,9 @@ def imports(file):
             yield from ([*node.module.split("."), alias.name.lower()] for alias in node.names)
 
 
-@pytest.fixture(scope="module")
-def edges():
-    files = [file for folder in FOLDERS for file in (ROOT / folder).rglob("*.py") if layer_of(file) != "__init__"]
-    return [(file, layer_of(file), parts) for file in files for parts in imports(file)]
-
-
-def test_no_layer_imports_a_later_one(edges):
-    ours = [(file, layer, parts[1]) for file, layer, parts in edges if parts[0] == "seetell"]
-    assert len(ours) > 100
-    assert [(file, used) for file, layer, used in ours if LAYERS.index(used) > LAYERS.index(layer)] == []
-
-
-def test_only_jobs_and_serve_import_ray(edges):
-    assert {layer for _, layer, parts in edges if parts[0] == "ray"} == {"jobs", "serve"}
-
-
-def test_the_top_folders_are_imported_only_through_the_package(edges):
-    assert [file for file, _, parts in edges if parts[0] in FOLDERS[1:]] == []
+def test_the_top_folders_are_imported_only_through_the_package():
+    files = [file for folder in FOLDERS for file in (ROOT / folder).rglob("*.py")]
+    assert [file for file in files for parts in imports(file) if parts[0] in FOLDERS[1:]] == []
     assert not (ROOT / "datasets/__init__.py").exists()
     assert not {file.stem for file in (ROOT / "jobs").iterdir()} & sys.stdlib_module_names
 
