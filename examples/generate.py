@@ -23,7 +23,7 @@ def main() -> None:
     for name, kind, locale, capture in WANTED:
         for seed in count():  # the first short document of that kind
             rng = random.Random(f"example {name} {seed}")
-            generated = generate_document(rng)
+            generated = generate_document(rng, locale)
             labels = generated.labelled().labels
             fields = {label.name: label.value for label in labels if label.name in FIELDS}
             items = [

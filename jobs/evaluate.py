@@ -10,6 +10,7 @@ import typer
 
 from seetell.command import pairs, run, with_settings
 from seetell.core.errors import UsageError
+from seetell.core.values.words import languages
 from seetell.jobs.evaluation import boxed, business, sroie, values
 from seetell.jobs.evaluation.calibration import calibration, plot_reliability
 from seetell.jobs.evaluation.case import Case
@@ -35,6 +36,7 @@ def evaluate(
     held_out: Annotated[bool, typer.Option("--held-out", help="sroie: only the validation vendors.")] = False,
     count: Annotated[int, typer.Option(min=1, help="generated: how many documents.")] = 200,
     seed: Annotated[int, typer.Option(help="generated: which documents.")] = 0,
+    language: Annotated[str | None, typer.Option(help="generated: only invoices in this language, as in fi.")] = None,
     perfect_reading: Annotated[
         bool, typer.Option("--perfect-reading", help="generated: from the true words, not from pictures.")
     ] = False,
@@ -48,6 +50,8 @@ def evaluate(
         raise UsageError("--seen and --held-out are for sroie.")
     if perfect_reading and (reading or format != "generated"):
         raise UsageError("--perfect-reading is for generated, without --reading.")
+    if language and (format != "generated" or language not in languages()):
+        raise UsageError(f"--language is for generated, and takes one of: {', '.join(languages())}.")
     if (path is None) != (format == "generated"):
         raise UsageError("Name the set's folder after its format. Only generated takes none.")
     if plot and (reading or plot.suffix not in (".png", ".svg", ".pdf") or not plot.parent.is_dir()):
@@ -56,7 +60,7 @@ def evaluate(
     if path is None:
         from seetell.jobs.evaluation.generated import generated_cases
 
-        cases = generated_cases(count, seed, perfect_reading)
+        cases = generated_cases(count, seed, perfect_reading, language)
     else:
         cases = _cases(format, path, settings, seen, held_out)
     if not (cases := cases[::every]):

@@ -10,13 +10,18 @@ from pathlib import Path
 from seetell.core.errors import UsageError
 from seetell.core.geometry import bounds
 from seetell.core.interpret import interpret
+from seetell.core.interpret.review import booked_fields
 from seetell.core.order import in_reading_order
 from seetell.core.result import Extraction, Row, Value
 from seetell.core.schema import AMOUNT_FIELDS, FIELDS, ITEM_COLUMNS, TAX_COLUMNS
 from seetell.datasets.augmentation.pictures import Picture, take_picture
+from seetell.datasets.folder import Record
 from seetell.datasets.generators.documents import generate_document
+from seetell.datasets.generators.invoices import generate_invoice
 from seetell.datasets.labels import Label, LabelledDocument
+from seetell.datasets.rendering.sheet import Generated
 from seetell.extractor import Extractor
+from seetell.jobs.evaluation.business import judge_posting
 from seetell.jobs.evaluation.case import Case, judge_column, judge_reading
 from seetell.jobs.evaluation.matching import Printed, by_value, is_grounded, text_of
 from seetell.jobs.evaluation.tally import Tally
@@ -26,9 +31,9 @@ PRICES = {*AMOUNT_FIELDS, "item.amount", "tax.amount"}
 CURRENCY_SIGN = re.compile(r"[^\d\s.,'’()+−–-]")
 
 
-def generated_cases(count: int, seed: int, perfect_reading: bool) -> list[Case]:
+def generated_cases(count: int, seed: int, perfect_reading: bool, language: str | None = None) -> list[Case]:
     """No training run draws from these streams."""
-    return [GeneratedCase(Path(f"evaluate/{seed}/{index}"), perfect_reading) for index in range(count)]
+    return [GeneratedCase(Path(f"evaluate/{seed}/{index}"), perfect_reading, language) for index in range(count)]
 
 
 @dataclass
@@ -36,16 +41,20 @@ class GeneratedCase(Case):
     """`file` is no file, but the document's seed."""
 
     perfect_reading: bool
+    language: str | None  # with one, the document is an invoice in it
+
+    def generate(self, rng: random.Random) -> Generated:
+        return generate_invoice(rng, self.language, "invoice") if self.language else generate_document(rng)
 
     def picture(self) -> Picture:
         rng = random.Random(self.file.as_posix())
-        return take_picture(rng, generate_document(rng))
+        return take_picture(rng, self.generate(rng), "scan" if self.language else None)
 
     def extraction(self, extractor: Extractor, tally: Tally) -> None:
         if self.perfect_reading:
             if isinstance(extractor.model, PixelModel):
                 raise UsageError("This model takes pixels and no words, so leave out --perfect-reading.")
-            document, settings = generate_document(random.Random(self.file.as_posix())).labelled(), extractor.settings
+            document, settings = self.generate(random.Random(self.file.as_posix())).labelled(), extractor.settings
             pages = [replace(page, lines=in_reading_order(page.lines)) for page in document.pages]
             found = interpret(extractor.model.find(pages), pages, settings.locale, settings.review_threshold)
             result = Extraction(source=str(self.file), model=extractor.model.name, **found)
@@ -72,6 +81,20 @@ def judge_labelled(document: LabelledDocument, result: Extraction, tally: Tally)
     for table, columns, rows in ("item", ITEM_COLUMNS, result.items), ("tax", TAX_COLUMNS, result.taxes):
         for column in columns:
             _judge_cells(f"{table}.{column}", rows, labels[f"{table}.{column}"], document, tally)
+    if document.type != "other":
+        judge_posting(_as_record(document, labels), result, posted := Tally())
+        wrong = "; ".join(miss for miss in posted.misses if not miss.startswith("unreviewed"))
+        tally.score("postable", posted.scores["postable"][0], wrong)
+
+
+def _as_record(document: LabelledDocument, labels: dict[str, list[Label]]) -> Record:
+    """The booked values. A currency is left open where none is labelled, since any sign on the page shows it."""
+    names = [name for name in booked_fields(document.type) if name != "tax" and (labels[name] or name != "currency")]
+    fields = {name: [each.value or document.text(each) for each in labels[name]] or None for name in names}
+    lines = [Decimal(line.value or 0) for line in {each.row: each for each in labels["tax.amount"]}.values()]
+    charged = sum(line for line in lines if line * lines[0] > 0)  # a withheld tax comes last, with the other sign
+    tax = Decimal(labels["tax"][0].value or 0) if labels["tax"] else Decimal(charged)
+    return Record(file=Path(), fields=dict(fields), type=document.type, tax_sum=tax)
 
 
 def _judge_field(name: str, found: Value | None, labels: list[Label], document: LabelledDocument, tally: Tally) -> bool:

@@ -63,10 +63,16 @@ def _amount(predictions: TokenPredictions, name: str, tokens: list[int]) -> list
     return [tokens[0] - 1, *tokens] if are_one(tokens[0] - 1, tokens[0] - 1) else tokens
 
 
+def _iban(predictions: TokenPredictions, name: str, tokens: list[int]) -> list[int]:
+    """The check digits show where it ends."""
+    return next((run for run in predictions.layout.ibans if set(run) & set(tokens)), tokens)
+
+
 _MENDS: dict[str, Callable[[TokenPredictions, str, list[int]], list[int]]] = {
     "date": _date,
     "time": _time,
     "amount": _amount,
+    "iban": _iban,
 }
 
 

@@ -36,7 +36,16 @@ NAME_CLUES = (
 )  # fmt: skip
 DATE_CLUES = ("in_date", "date_is_first", "date_is_last", "date_repeats", "date_ends_term", "date_starts_term")
 TAX_CLUES = ("is_tax_of_amount", "is_taxed_amount", "is_amount_with_tax", "is_half_of_amount", "negative_share")
-CLUES = (*WORD_CLUES, *NAME_CLUES, *DATE_CLUES, *TAX_CLUES, "reading_doubt", "line_reading_doubt", "is_spaced")
+CLUES = (
+    *WORD_CLUES,
+    *NAME_CLUES,
+    *DATE_CLUES,
+    *TAX_CLUES,
+    "reading_doubt",
+    "line_reading_doubt",
+    "is_spaced",
+    "in_iban",
+)
 
 DOMAIN = re.compile(r"(?:www\.?|@|://)([a-z\d-]{2,}(?:\.[a-z\d-]{4,})?)|\b([a-z\d-]{3,})\.(?:com|net|org|co)\b")
 DATE_START = re.compile(r"\d[-./]\w+[-./]\d|\d[年년]|^\d\d?[A-Za-z]{3}\d\d")
@@ -57,6 +66,7 @@ def token_clues(layout: TokenLayout, cents: np.ndarray) -> np.ndarray:
         doubt,
         _line_mean(doubt, layout.lines),
         [token.end - token.start > len(token.text) for token in layout.tokens],
+        np.isin(np.arange(len(texts)), [token for run in layout.ibans for token in run]),
     ]
     return np.hstack([words, np.array(columns, np.float32).T])
 

@@ -28,13 +28,14 @@ SEAMS = re.compile(
     | (?<=[^\W\d]{3})(?=\(\w)  |  (?<=[^\W\d]{3}\.)(?=\(\w)      # a name, then its number in brackets
     | (?<=^IBAN\W)  |  (?<=^IBAN)(?=[A-Z]{2}\d\d)
     | (?<=[№º°])(?=\d)  |  (?<=\bč\.)(?=\w)  |  (?<=[：，、）】])  |  (?=[（【])     # Nº123, and full-width marks
-    | (?<=[CJK])(?<![年月년월])(?=[\d¥￥₩])  |  (?<=\d)(?![年月日년월일])(?=[CJK])  |  (?<=\d[日일])
+    | (?<=[CJK])(?<![年月년월和成國国])(?=[\d¥￥₩])  |  (?<=\d)(?![年月日년월일])(?=[CJK])  |  (?<=\d[日일])
     | (?<=[CJK])(?=(?:御中|様|귀하)$)                              # a name, then the title of its addressee
     """.replace("CJK", CJK),
     re.VERBOSE,
 )
 # A word in spaced letters, some of which a reader has run together, is one token.
 SPACED = re.compile(r"(?<!\S)[^\W\d](?: [^\W\d]){2}(?: [^\W\d]{2,3}(?= [^\W\d](?!\S))| [^\W\d](?!\S))+")
+IBAN_START = re.compile(r"[A-Z]{2}\d\d")
 
 
 class Token(NamedTuple):
@@ -64,6 +65,18 @@ class TokenLayout:
         runs = groupby(range(len(self.tokens)), lambda index: self.tokens[index][1:3])
         return {place: list(run) for place, run in runs}
 
+    @cached_property
+    def ibans(self) -> list[list[int]]:
+        """The runs of tokens that spell an IBAN with the right check digits."""
+        found = []
+        for first in (index for index, token in enumerate(self.tokens) if IBAN_START.match(token.text)):
+            in_row = (
+                last for last in range(first, min(first + 9, len(self.tokens))) if self.rows[last] == self.rows[first]
+            )
+            runs = (list(range(first, last + 1)) for last in in_row)
+            found += [run for run in runs if _is_iban(self.text(run))][:1]
+        return found
+
     def text(self, tokens: Sequence[int]) -> str:
         return " ".join(self.tokens[token].text for token in tokens)
 
@@ -79,6 +92,13 @@ class TokenLayout:
             for index in self.by_line.get((span.page, span.line), ())
             if min(span.end, (each := self.tokens[index]).end) - max(span.start, each.start) > 0.29 * len(each.text)
         ]
+
+
+def _is_iban(text: str) -> bool:
+    compact = re.sub(r"[ .,;]", "", text)
+    if not (15 <= len(compact) <= 34 and compact.isalnum() and compact.isascii()):
+        return False
+    return int("".join(str(int(char, 36)) for char in compact[4:] + compact[:4])) % 97 == 1
 
 
 @lru_cache(50_000)

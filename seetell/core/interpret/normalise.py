@@ -138,7 +138,7 @@ class Normaliser:
         return plain(abs(amount) if amount and is_size else amount)
 
     def _date(self, text: str) -> tuple[str | None, float]:
-        if not (printed := read_date(text)):
+        if not (printed := self.conventions.read(text)):
             return None, 1.0
         day, factor = self.conventions.day(printed, self.mark, self._code)
         if not day:
