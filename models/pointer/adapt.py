@@ -101,7 +101,7 @@ class AdaptRecipe(PointerRecipe):
                 yield label_approved(each.result, each.correction, pages)
 
     def _from_table(self, table: dict[str, Known]) -> list[LabelledDocument]:
-        pointer, documents = Pointer(locate(self.request.init or "pointer")), []
+        pointer, documents = Pointer(locate(self.request.init or "pointer")), list[LabelledDocument]()
         custom: dict[str, dict[int, str]] = {}
         for file, values in table.items():
             try:

@@ -164,4 +164,4 @@ def _cells(result: Extraction) -> Iterator[tuple[str, str, Value]]:
 
 
 def _value(value: Value | None) -> str | None:
-    return value and (value.value or value.text)
+    return value.value or value.text if value else None

@@ -25,7 +25,7 @@ CONTACTS = ("vendor_address", "vendor_phone")
 # The shares of a lesson's words that a page must have: with the name, with only an id or an address, and with neither.
 LIKE, VERY_LIKE, SAME_FORM = 0.35, 0.55, 0.8
 FORM_WORDS = 40  # a form with fewer has only the words that all have
-NO_HINT, FULL_HINT = 0.45, 0.75  # sightings' scores
+NO_HINT, FULL_HINT, CLEAR_LEAD = 0.45, 0.75, 0.15  # in sightings' scores
 # Log odds. People check what they correct and what is posted, and may approve the rest unseen.
 CORRECTED, POSTED, UNSEEN = 12.0, 5.0, 2.0
 
@@ -155,7 +155,7 @@ def _sight(layout: Layout, name: str, spot: Spot, struck_out: bool) -> tuple[Sig
     best = found[0]
     strength = np.interp(best.score, (NO_HINT, FULL_HINT), (0, 1))
     rival = next((each.score for each in found if layout.letters(each.run) != layout.letters(best.run)), 0.0)
-    return best, float(strength * np.interp(best.score - rival, (0, 0.12), (0.3, 1)))
+    return best, float(strength * np.interp(best.score - rival, (0, CLEAR_LEAD), (0, 1)))
 
 
 def _all_but(layout: Layout, spans: Sequence[Span]) -> Iterator[Span]:
