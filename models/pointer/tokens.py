@@ -12,6 +12,7 @@ import numpy as np
 from seetell.core.geometry import rectangle
 from seetell.core.order import in_rows, upright
 from seetell.core.text import Line, PageText, Span
+from seetell.core.values.identifiers import compact, iban_holds
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"  # scripts that put no space between a caption and its value
 # Where a printed word holds a value together with something else.
@@ -95,10 +96,8 @@ class TokenLayout:
 
 
 def _is_iban(text: str) -> bool:
-    compact = re.sub(r"[ .,;]", "", text)
-    if not (15 <= len(compact) <= 34 and compact.isalnum() and compact.isascii()):
-        return False
-    return int("".join(str(int(char, 36)) for char in compact[4:] + compact[:4])) % 97 == 1
+    account = compact(text)
+    return 15 <= len(account) <= 34 and bool(iban_holds(account))
 
 
 @lru_cache(50_000)
