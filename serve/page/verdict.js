@@ -123,5 +123,7 @@ function saveStatus(form) {
     );
   if (refusal) return failure(`Not saved. ${refusal.message}`);
   if (isUnsaved) return conflict?.isHeld ? failure("Not saved") : "Saving…";
-  return isChanged(record.correction) || record.result.review ? "Saved" : "";
+  if (isChanged(record.correction) || record.result.review) return "Saved";
+  const key = (name, meaning) => html("span", {}, html("kbd", {}, name), meaning);
+  return html("small.keys", {}, key("Enter", "confirm"), key("F2", "pick on page"));
 }

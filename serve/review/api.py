@@ -1,6 +1,6 @@
 """The routes under /v1/review. They serve the page alone, and change with it."""
 
-import os
+import getpass
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -60,13 +60,20 @@ def review_router(options: Options, access: Access, kept: KeptDocuments | None) 
     @router.get("")
     async def describe() -> dict[str, str | None]:
         # Without a key the server is on loopback, so the person at the page is taken to be the one who started it.
-        return {"destination": options.keep, "user": None if access.key_digest else os.environ.get("USER")}
+        return {"destination": options.keep, "user": None if access.key_digest else _login_name()}
 
     if kept:
         _add_destination_routes(router, kept)
     else:
         _add_browser_routes(router, options.settings.locale)
     return router
+
+
+def _login_name() -> str | None:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have none.
+        return None
 
 
 def _add_browser_routes(router: APIRouter, locale: str | None) -> None:
