@@ -3,7 +3,8 @@
 import logging
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +14,11 @@ from PIL import Image
 from seetell.core.documents import Page
 from seetell.core.errors import UsageError
 from seetell.core.geometry import Transform, cut, rounded
-from seetell.core.lookup import field_asked
 from seetell.core.result import Findings, Region, Value
 from seetell.core.schema import DOCUMENT_TYPES, FIELDS, DocumentType
 from seetell.core.text import Word
 from seetell.core.values.words import tidy
+from seetell.models import catalogue
 from seetell.models.manifest import digest
 from seetell.models.stnet import decoding, saved
 from seetell.models.stnet.snapping import Snapped, snap
@@ -51,11 +52,16 @@ class STNet:
         """The answer to "parse the receipt" in the form of CORD's labels, which Donut's metrics take."""
         return _plain(nest(self._answers(image, [Prompt(Mark.VQA, QUESTIONS["parse"])])[0]))
 
+    @cached_property
+    def _field_asked(self) -> Callable[[str], str | None]:
+        return catalogue.load("answerer", "answerer").field_asked
+
     def tell(self, pages: Iterable[Page], questions: Sequence[str], whole: bool) -> tuple[Findings, dict[str, Value]]:
         """Each page is asked everything at once. Of several pages' answers, the likeliest stands."""
         taught = [name for name in self.config.taught if name in QUESTIONS]
         # A question on a field is put in the words that were learned.
-        worded = {q: QUESTIONS[name] if (name := field_asked(q) or "") in taught else q for q in questions}
+        fields = {question: self._field_asked(question) or "" for question in questions}
+        worded = {question: QUESTIONS[name] if name in taught else question for question, name in fields.items()}
         asked = list(dict.fromkeys([*worded.values(), *(QUESTIONS[name] for name in taught if whole)]))
         best: dict[str, Value] = {}
         items: list[dict[str, Value]] = []
