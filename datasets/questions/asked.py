@@ -5,9 +5,9 @@ import unicodedata
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 from rapidfuzz import fuzz
 
 from seetell.core.errors import UsageError
@@ -18,9 +18,10 @@ from seetell.datasets.labels import HELD_OUT, Label, LabelledDocument
 from seetell.datasets.written.labelling import ANSWER
 
 HELD_OUT_PERCENT = 15  # of the layouts
+Model = TypeVar("Model", bound=BaseModel)
 
 
-class Ask(BaseModel):
+class Ask(BaseModel, coerce_numbers_to_str=True):
     question: str
     answer: str | None  # as printed; null says that the document does not answer it
 
@@ -40,15 +41,28 @@ class AskedDocument(NamedTuple):
 
 def load_asked(folder: Path, readings: Path) -> list[AskedDocument]:
     """The documents that have questions. A reading belongs to the record with its file's name."""
-    read = {Path(r.source).name: r for r in map(Reading.model_validate_json, readings.read_bytes().splitlines())}
+    read = {Path(reading.source).name: reading for reading in _records(readings, Reading)}
     documents = []
-    for record in map(_Record.model_validate_json, (folder / LABELS).read_bytes().splitlines()):
+    for record in _records(folder / LABELS, _Record):
         if record.asks:
             if not (reading := read.get(Path(record.file).name)):
                 raise UsageError(f"{readings} has no reading of {record.file}. Write it with `seetell read --json`.")
             is_held_out = zlib.crc32((record.layout or record.file).encode()) % 100 < HELD_OUT_PERCENT
             documents.append(AskedDocument(record.file, list(reading.page_texts()), record.asks, is_held_out))
+    if not documents:
+        raise UsageError(f"No line of {folder / LABELS} has `asks`.")
     return documents
+
+
+def _records(file: Path, model: type[Model]) -> Iterator[Model]:
+    if not file.is_file():
+        raise UsageError(f"There is no file {file}.")
+    for number, line in enumerate(file.read_text("utf-8-sig", "replace").split("\n"), 1):
+        try:
+            yield from [model.model_validate_json(line)] if line.strip() else []
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise UsageError(f"{file}, line {number}: {' '.join(map(str, fault['loc']))} {fault['msg']}.") from error
 
 
 def is_right(got: str, wanted: str) -> bool:

@@ -116,20 +116,18 @@ class _Drawer:
                 yield Question(question, [label.spans for label in self.named[name]], name)
 
     def items(self) -> Iterator[Question]:
-        for table, key in ("item.", "item.description"), ("tax.", "tax.rate"):
-            keys = self.named[key]
-            for row in self.rng.sample(keys, min(3 if table == "item." else 1, len(keys))):
-                words = self._item_words(self.document.text(row)) if table == "item." else self.document.text(row)
-                rows = {other.row for other in keys if words.rstrip("s").lower() in self.document.text(other).lower()}
-                for name, frames in wording()["columns"].items():
-                    cells = [label.spans for label in self.named[name] if label.row in rows | {row.row}]
-                    if words and cells and name.startswith(table):
-                        yield Question(framed(self.rng, frames, "", words), cells)
-                for caption, cell in self.pairs if table == "item." and words else ():
-                    if cell.row == row.row and (
-                        cell.name == CELL or (cell.name[:5] == table and self.rng.random() < 0.2)
-                    ):
-                        yield Question(framed(self.rng, wording()["cell"], self._noun(caption), words), [cell.spans])
+        """Cells, named by their column and by their row's description or tax rate."""
+        descriptions, rates = self.named["item.description"], self.named["tax.rate"]
+        for row in self.rng.sample(descriptions, min(3, len(descriptions))):
+            if not (words := self._item_words(self.document.text(row))):
+                continue
+            yield from self._cells("item.", row, words)
+            for caption, cell in self.pairs:
+                is_asked = cell.name == CELL or (cell.name.startswith("item.") and self.rng.random() < 0.2)
+                if is_asked and cell.row == row.row:
+                    yield Question(framed(self.rng, wording()["cell"], self._noun(caption), words), [cell.spans])
+        for row in self.rng.sample(rates, min(1, len(rates))):
+            yield from self._cells("tax.", row, self.document.text(row))
 
     def first_row(self) -> Iterator[Question]:
         for name, asks in wording()["first"].items():
@@ -156,6 +154,14 @@ class _Drawer:
             question = rng.choice(self.source.written)
             if self.source.written.count(question) < 3 and question not in self.document.facts.values():
                 yield Question(question, [])
+
+    def _cells(self, table: str, key: Label, words: str) -> Iterator[Question]:
+        """A question for each column. Any row whose key has these words answers it."""
+        stem = words.rstrip("s").lower()
+        rows = {key.row, *(other.row for other in self.named[key.name] if stem in self.document.text(other).lower())}
+        for name, frames in wording()["columns"].items():
+            if name.startswith(table) and (cells := [label.spans for label in self.named[name] if label.row in rows]):
+                yield Question(framed(self.rng, frames, "", words), cells)
 
     def _on_topic(self) -> dict[Topic, list[list[Span]]]:
         """The values whose caption is one of a topic's, and those that a topic finds by their looks."""

@@ -56,11 +56,9 @@ def rank(
             for number, logits in enumerate(scores.fields):
                 rankings[first + number].add(layout, scores, number)
                 fields[first + number] = logits
-    # Which field is asked for does not depend on the page, but the network needs one.
-    asked = (
-        softmax(np.array(list(fields.values()))) if fields or not questions else rank(run, questions, [_ANY_PAGE])[1]
-    )
-    return [ranking.best() for ranking in rankings], asked
+    if questions and not fields:  # Which field is asked for does not depend on the page, but the network needs one.
+        return [None] * len(questions), rank(run, questions, [_ANY_PAGE])[1]
+    return [ranking.best() for ranking in rankings], softmax(np.array(list(fields.values())))
 
 
 class Answerer:

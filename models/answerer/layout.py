@@ -9,7 +9,7 @@ import numpy as np
 from seetell.core.order import upright
 from seetell.core.text import Line, PageText, Span
 from seetell.models.answerer.grid import GRID_FEATURES, Grid
-from seetell.models.answerer.tokens import COLON, COMMA, SEPARATED, SHAPE_SIZE, pieces_of, shape_of
+from seetell.models.answerer.tokens import COLON, COMMA, PUNCTUATION, SEPARATED, SHAPE_SIZE, pieces_of, shape_of
 
 WINDOW = 300  # lines that are looked at together, so that time grows only in step with a dense page's text
 LONGEST = 24  # tokens of an answer
@@ -18,7 +18,7 @@ CELL_GAP = 0.8  # line heights between words, above which they are in different 
 SHORT_CONTEXTS = "before", "left", "above", "column", "header_row", "heading", "own"
 LONG_CONTEXTS = "line", "row", "row_above", "row_below"
 NEIGHBOURS = "previous", "next", "left", "right", "above", "below"
-FEATURES = SHAPE_SIZE + 12 + 6 + GRID_FEATURES
+FEATURES = SHAPE_SIZE + 2 * PUNCTUATION + 6 + GRID_FEATURES  # The six say where a token is in its line and cell.
 DIGIT = re.compile(r"\d")
 
 
@@ -37,8 +37,11 @@ class Layout:
         self._lines: list[list[int]] = []
         self._line_of: list[int] = []  # of each cell
         boxes = self._tokenise(page, first, lines)
+        self._has_digit = [bool(DIGIT.search(token.text)) for token in self.tokens]
         if self.tokens:
-            self._relate(boxes)
+            grid, cell_of = self._grid(boxes), np.repeat(np.arange(len(self._cells)), list(map(len, self._cells)))
+            self._find_contexts(grid, cell_of)
+            self._describe(grid, cell_of)
 
     def _tokenise(self, page: PageText, first: int, lines: Sequence[Line]) -> np.ndarray:
         """Returns the left, right, middle and height of each token, upright."""
@@ -62,57 +65,56 @@ class Layout:
                         self._line_of.append(len(self._lines) - 1)
                     self._lines[-1].append(len(self.tokens))
                     self._cells[-1].append(len(self.tokens))
-                    self.tokens.append(
-                        Token(word.text[start:stop], Span(page.number, number, offset + start, offset + stop))
-                    )
+                    span = Span(page.number, number, offset + start, offset + stop)
+                    self.tokens.append(Token(word.text[start:stop], span))
                     self._marks.append(marks)
                     boxes.append((left + start * step, left + stop * step, middle, height))
                     end, is_new = right, False
                 offset, end = offset + len(word.text) + 1, right
         return np.array(boxes)
 
-    def _relate(self, boxes: np.ndarray) -> None:
-        cells, count = self._cells, len(self.tokens)
-        shapes = np.stack([shape_of(token.text) for token in self.tokens])
-        firsts, lasts = np.array([[cell[0], cell[-1]] for cell in cells]).T
-        cell_of = np.repeat(np.arange(len(cells)), lasts - firsts + 1)
-        self._has_digit = [bool(DIGIT.search(token.text)) for token in self.tokens]
+    def _grid(self, boxes: np.ndarray) -> Grid:
+        firsts, lasts = _ends(self._cells)
         letters = np.add.reduceat([sum(map(str.isalpha, token.text)) for token in self.tokens], firsts)
-        digits = np.add.reduceat(np.array(self._has_digit, int), firsts)
-        grid = Grid(boxes[firsts, 0], boxes[lasts, 1], boxes[firsts, 2], boxes[firsts, 3], letters, digits)
+        numbers = np.add.reduceat(np.array(self._has_digit, int), firsts)
+        return Grid(boxes[firsts, 0], boxes[lasts, 1], boxes[firsts, 2], boxes[firsts, 3], letters, numbers)
 
+    def _find_contexts(self, grid: Grid, cell_of: np.ndarray) -> None:
+        """`short_sets` and `long_sets` are runs of tokens. Each token has the number of one for each context."""
         short, long = _Sets(SHORT), _Sets(LONG)
-        starts, ends = (
-            np.array([short.add(cell[part]) for cell in cells] + [0]) for part in (slice(SHORT), slice(-SHORT, None))
-        )
-        whole = np.array([long.add(cell[:LONG]) for cell in cells] + [0])
+        # The last entry is for the index -1, which stands for no cell.
+        starts = np.array([*(short.add(cell[:SHORT]) for cell in self._cells), 0])
+        ends = np.array([*(short.add(cell[-SHORT:]) for cell in self._cells), 0])
+        whole = np.array([*(long.add(cell[:LONG]) for cell in self._cells), 0])
         before, own, around = np.array([sets for line in self._lines for sets in self._in_line(line, short, long)]).T
         beside = ends[grid.caption], starts[grid.above], starts[grid.column], starts[grid.header], starts[grid.heading]
+        rows = whole[grid.row], whole[grid.row_above], whole[grid.row_below]
         self.short_contexts = np.column_stack([before, *(each[cell_of] for each in beside), own])
-        rows = (whole[each][cell_of] for each in (grid.row, grid.row_above, grid.row_below))
-        self.long_contexts = np.column_stack([around, *rows])
+        self.long_contexts = np.column_stack([around, *(each[cell_of] for each in rows)])
         self.short_sets, self.long_sets = short.array(), long.array()
 
-        index = np.arange(count)
-        line_of = np.array(self._line_of)[cell_of]
-        line_firsts, line_lasts = np.array([[line[0], line[-1]] for line in self._lines])[line_of].T
-        first_of, last_of = np.append(firsts, -1), np.append(lasts, -1)
-        previous, following = np.where(index > line_firsts, index - 1, -1), np.where(index < line_lasts, index + 1, -1)
+    def _describe(self, grid: Grid, cell_of: np.ndarray) -> None:
+        """Sets each token's `neighbours`, the tokens that `follow` it in an answer, and its `features`."""
+        index = np.arange(len(self.tokens))
+        line_first, line_last = _ends(self._lines)[:, np.array(self._line_of)[cell_of]]
+        first_of, last_of = (np.append(ends, -1) for ends in _ends(self._cells))
+        previous, following = np.where(index > line_first, index - 1, -1), np.where(index < line_last, index + 1, -1)
         of_cells = last_of[grid.left], first_of[grid.right], first_of[grid.above], first_of[grid.below]
         self.neighbours = np.column_stack([previous, following, *(each[cell_of] for each in of_cells)])
 
         # An answer runs along its line, and on into the line directly below.
-        wrapped = first_of[grid.wrap][cell_of[line_firsts]]
+        wrapped = first_of[grid.wrap][cell_of[line_first]]
         successor = np.append(np.where(following < 0, wrapped, following), -1)
         follow = [index]
         while len(follow) < LONGEST:
             follow.append(successor[follow[-1]])
         self.follow = np.column_stack(follow)
 
-        marks = np.array([*self._marks, 0])[:, None] >> np.arange(6) & 1
+        shapes = np.stack([shape_of(token.text) for token in self.tokens])
+        marks = np.array([*self._marks, 0])[:, None] >> np.arange(PUNCTUATION) & 1
         place = [
-            previous < 0, following < 0, index == firsts[cell_of], index == lasts[cell_of],
-            np.log1p(index - line_firsts), np.log1p(line_lasts - index),
+            previous < 0, following < 0, index == first_of[cell_of], index == last_of[cell_of],
+            np.log1p(index - line_first), np.log1p(line_last - index),
         ]  # fmt: skip
         columns = shapes, marks[:-1], marks[index - 1], np.column_stack(place), grid.features()[cell_of]
         self.features = np.concatenate(columns, axis=1, dtype=np.float32)
@@ -129,6 +131,11 @@ class Layout:
                 short.add(line[at : at + 3]),
                 long.add(line[around : around + LONG]),
             )
+
+
+def _ends(runs: list[list[int]]) -> np.ndarray:
+    """[2, runs]: the first and the last token of each."""
+    return np.array([[run[0], run[-1]] for run in runs]).T
 
 
 class _Sets:

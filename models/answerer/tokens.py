@@ -25,7 +25,8 @@ PATTERNS = (
 )  # fmt: skip
 SHAPES = tuple(map(re.compile, PATTERNS))
 SHAPE_SIZE = len(SHAPES) + 7
-COLON, COMMA, STOP, OPENS, CLOSES, SEPARATED = (1 << bit for bit in range(6))  # a token's punctuation
+PUNCTUATION = 6  # bits that say which marks stand at a token
+COLON, COMMA, STOP, OPENS, CLOSES, SEPARATED = (1 << bit for bit in range(PUNCTUATION))
 MARKS = {":": COLON, "：": COLON, ",": COMMA, ";": COMMA, "，": COMMA, ".": STOP, "。": STOP, ")": CLOSES, "(": OPENS}
 
 

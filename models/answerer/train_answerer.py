@@ -110,9 +110,8 @@ class AnswererRecipe(Recipe):
             answerable = given = right = 0
             for document in _distinct([d for d in documents if HELD_OUT in d.facts or name == "generated"]):
                 questions = self._validation_questions(name, document)
-                for question, best in zip(
-                    questions, rank(run, [q.text for q in questions], document.pages)[0], strict=True
-                ):
+                candidates, _ = rank(run, [question.text for question in questions], document.pages)
+                for question, best in zip(questions, candidates, strict=True):
                     got = text_of(document.pages, best.spans) if best and best.probability > THRESHOLD else None
                     answerable, given = answerable + bool(question.answers), given + bool(got)
                     right += bool(got and any(is_right(got, document.text(Label("", a))) for a in question.answers))
@@ -129,7 +128,8 @@ class AnswererRecipe(Recipe):
 
 
 def _distinct(documents: list[LabelledDocument]) -> list[LabelledDocument]:
-    """One layout of each written document."""
-    return list(
-        {document.facts.get("file", str(n)): document for n, document in reversed(list(enumerate(documents)))}.values()
-    )
+    """The first layout of each written document, and all other documents."""
+    firsts: dict[str | int, LabelledDocument] = {}
+    for number, document in enumerate(documents):
+        firsts.setdefault(document.facts.get("file", number), document)
+    return list(firsts.values())
