@@ -3,9 +3,11 @@
 import random
 import re
 import string
+import unicodedata
 from functools import cache
 from pathlib import Path
 
+from babel import Locale
 from faker import Faker
 
 from seetell.datasets.generators.documents import generate_document
@@ -13,12 +15,19 @@ from seetell.datasets.haur.novels import novels
 
 LOCALES = "de_DE fr_FR es_ES it_IT nl_NL pt_BR pl_PL cs_CZ sv_SE hu_HU ro_RO tr_TR lt_LT lv_LV da_DK"
 LATIN = "".join(map(chr, [*range(0x41, 0x180), *range(0x218, 0x21C)]))
-# The letters of scripts that the reader must report as unknown: Han, kana, Hangul, Cyrillic, Greek, Arabic, Hebrew,
-# Thai and Devanagari.
-FOREIGN = [(0x4E00, 0x9FA0)] * 6 + [
-    (0x3041, 0x30F6), (0xAC00, 0xD7A3), (0x410, 0x42F), (0x430, 0x44F), (0x3B1, 0x3C9), (0xFE8F, 0xFEF4),
-    (0x5D0, 0x5EA), (0xE01, 0xE2E), (0x915, 0x939),
+# Ranges of code points: Han, kana, Hangul, Arabic, Hebrew, Thai and Devanagari.
+OTHER_SCRIPTS = [(0x4E00, 0x9FA0)] * 6 + [
+    (0x3041, 0x30F6), (0xAC00, 0xD7A3), (0xFE8F, 0xFEF4), (0x5D0, 0x5EA), (0xE01, 0xE2E), (0x915, 0x939),
 ]  # fmt: skip
+GREEK_AND_CYRILLIC = [(0x410, 0x42F), (0x430, 0x44F), (0x3B1, 0x3C9)]
+LETTERS = {
+    "el": "αβγδεζηθικλμνξοπρστυφχψωάέήίόύώϊϋ",
+    "ru": "абвгдеёжзийклмнопрстуфхцчшщъыьэюя",
+    "uk": "абвгґдеєжзиіїйклмнопрстуфхцчшщьюя",
+    "bg": "абвгдежзийклмнопрстуфхцчшщъьюя",
+    "vi": "đươăâêôạảãắằẳẵặấầẩẫậẹẻẽếềểễệỉĩịọỏốồổỗộớờởỡợụủũứừửữựỳỵỷỹ",
+}
+FAKER_LOCALES = {"el": "el_GR", "ru": "ru_RU", "uk": "uk_UA", "bg": "bg_BG", "vi": "vi_VN"}
 
 
 @cache
@@ -35,6 +44,30 @@ def document_lines(count: int, alphabet: str = LATIN) -> list[str]:
             lines += [random.Random(len(lines)).choice([fake.email, fake.phone_number, fake.url, fake.iban])()]
     known = set(alphabet)
     return [line for line in lines if all(char in known for char in line if char.isalpha())]
+
+
+@cache
+def language_lines(language: str, count: int, unseen: bool = False) -> list[str]:
+    """The lines of `count` generated documents in a language of LETTERS, or with `unseen` those of other documents.
+
+    The generators know few words, so the lines to learn from also have names, and the CLDR's words for things.
+    """
+    seeds = (random.Random(f"{language} {unseen} {number}") for number in range(count // 4 if unseen else count))
+    documents = [generate_document(rng, language).labelled() for rng in seeds]
+    lines = [line.text for document in documents for page in document.pages for line in page.lines]
+    if not unseen:
+        fake, locale = Faker(FAKER_LOCALES[language]), Locale(language)
+        fake.seed_instance(0)
+        for _ in range(3 * count):
+            lines += [fake.company(), fake.name(), *fake.address().split("\n"), fake.sentence(4), fake.job()]
+        lines += [*locale.territories.values(), *locale.currencies.values(), *locale.languages.values()]
+    letters = set(LETTERS[language])
+    return sorted({unicodedata.normalize("NFC", line) for line in lines if letters & set(line.lower())})
+
+
+def capitals(text: str) -> str:
+    """Upper case as it is printed: Greek capitals then lose their accents."""
+    return text.upper().translate(str.maketrans("ΆΈΉΊΌΎΏ", "ΑΕΗΙΟΥΩ", "\u0301\u0308"))
 
 
 @cache
@@ -97,7 +130,7 @@ def scrambled(rng: random.Random, text: str, letters: str) -> str:
     )
 
 
-def foreign(rng: random.Random) -> str:
-    low, high = rng.choice(FOREIGN)
+def foreign(rng: random.Random, scripts: list[tuple[int, int]]) -> str:
+    low, high = rng.choice(scripts)
     words = ["".join(chr(rng.randint(low, high)) for _ in range(rng.randint(3, 7))) for _ in range(rng.randint(1, 2))]
     return " ".join(words)

@@ -23,7 +23,7 @@ WIDE = 30  # px: a CJK character's advance. It is the same in every face, so tha
 Kind = Literal["mono", "sans", "serif", "display", "pixel", "foreign"]
 FILE_NAMES: dict[Kind, str] = {
     "foreign": r"uming|wqy-zenhei|ipag\.|DejaVuSans\.|FreeSerif\.",
-    "pixel": r"(12x24|10x20|9x15B?|9x18B?|8x13B?|7x14B?|6x1[03]|5x8)-ISO8859-1\.pcf|(12x24|8x16)\.pcf"
+    "pixel": r"(12x24|10x20|9x15B?|9x18B?|8x13B?|7x14B?|6x1[03]|5x8)(-ISO8859-1)?\.pcf|(12x24|8x16)\.pcf"
     r"|ter-u(16|20|24)[nb]_unicode|spleen-(8x16|12x24|16x32)\.otf|DotGothic|neep(-alt)?-iso8859-1-10x20"
     r"|Px(437|Plus)_IBM_(VGA8|EGA8|MDA|BIOS-2y)\.|TerminusTTF",
     "mono": r"(?!.*(Serif|Ultra|Wide)).*Mono|3270-|agave|Anonymous|Courier|cmun(tt|tb|btl)|FiraCode|Hack-|Inconsolata"

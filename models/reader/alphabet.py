@@ -17,9 +17,9 @@ CLASSES = {char: index for index, char in enumerate(ALPHABET)}
 _ALIKE = str.maketrans("‘’´“”„–—−×º·ª", "'''\"\"\"---x°.a")
 
 
-def encode(text: str) -> list[int]:
+def encode(text: str, classes: dict[str, int] = CLASSES) -> list[int]:
     """A Latin letter outside the alphabet loses its accent; any other character outside it is UNKNOWN."""
     return [
-        CLASSES.get(char) or CLASSES.get(unicodedata.normalize("NFKD", char)[0]) or CLASSES[UNKNOWN]
+        classes.get(char) or classes.get(unicodedata.normalize("NFKD", char)[0]) or classes[UNKNOWN]
         for char in " ".join(text.translate(_ALIKE).split())
     ]

@@ -15,7 +15,7 @@ from torch.nn.utils.rnn import pad_sequence
 from seetell.models.reader.alphabet import ALPHABET, BLANK, CLASSES
 from seetell.models.reader.strips import GAP, GAP_LEVEL, HEIGHT, STRIDE, pack
 
-BETWEEN = len(ALPHABET)  # a class that the gaps between lines have for certain, and no other column can
+BETWEEN = -1  # a class after the alphabet's, which the gaps between lines have for certain, and no other column can
 NEVER = -1e4
 UPPER, LOWER = CLASSES[string.ascii_uppercase[0]], CLASSES[string.ascii_lowercase[0]]  # the first of 26 each
 
@@ -74,7 +74,7 @@ def bent(strips: Tensor) -> Tensor:
 
 
 def scored(logits: Tensor, batch: dict[str, Tensor]) -> Tensor:
-    """Log probabilities [rows, columns, BETWEEN + 1]. An uncased line's small letters count as their capitals."""
+    """Log probabilities [rows, columns, alphabet + 1]. An uncased line's small letters count as their capitals."""
     gaps, uncased = batch["gaps"][..., None], batch["uncased"][..., None]
     before, lower, upper, after = logits.tensor_split([LOWER, UPPER, UPPER + 26], 2)
     merged = [before, lower.masked_fill(uncased, NEVER), upper.logaddexp(lower).where(uncased, upper), after]
@@ -83,16 +83,16 @@ def scored(logits: Tensor, batch: dict[str, Tensor]) -> Tensor:
 
 def loss(logs: Tensor, batch: dict[str, Tensor]) -> Tensor:
     """For each character."""
-    columns = torch.full((len(logs),), logs.shape[1])
-    total = functional.ctc_loss(logs.transpose(0, 1), batch["classes"], columns, batch["lengths"], reduction="sum")
+    columns, classes = torch.full((len(logs),), logs.shape[1]), batch["classes"] % logs.shape[2]
+    total = functional.ctc_loss(logs.transpose(0, 1), classes, columns, batch["lengths"], reduction="sum")
     return total / batch["lengths"].sum()
 
 
-def compared(logs: Tensor, batch: dict[str, Tensor]) -> list[tuple[str, str]]:
+def compared(logs: Tensor, batch: dict[str, Tensor], alphabet: str = ALPHABET) -> list[tuple[str, str]]:
     """Each line as it was read, and as it is."""
 
     def lines(classes: list[int]) -> list[str]:
-        spelled = "".join([(ALPHABET + "\n")[index] for index in classes if index != BLANK])
+        spelled = "".join([(alphabet + "\n")[index] for index in classes if index != BLANK])
         return [line.strip() for line in spelled.split("\n")[1:-1]]
 
     return [

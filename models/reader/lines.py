@@ -32,6 +32,7 @@ from seetell.models.reader.strips import HEIGHT, MARGIN, STRIDE, TALLER
 
 BORDER = 0.6  # line heights of surroundings that a patch keeps on every side
 SURE = 0.9  # a reader's confidence in a line, from which its reading serves as a label
+FACES_TRIED = 20
 OFFICE: list[Kind] = ["sans", "serif", "display"]
 
 
@@ -73,10 +74,7 @@ def _fit_to_learn(line: Line) -> bool:
 
 def rendered_patch(rng: random.Random, text: str, till: bool, marked: bool = False) -> tuple[Patch, float]:
     """The patch, and a stretch that suits its typeface."""
-    if till:
-        face = choose_printer_face(rng)
-    else:
-        face = choose_face(rng, rng.choices(OFFICE, [6, 4, 1])[0], italic=rng.random() < 0.08)
+    face = _face_for(rng, text, till)
     tracking, shown = rng.choice([0, 0, 0, rng.uniform(-0.04, 0.1)]), text
     if not till and rng.random() < 0.4 and has_glyph(face, "ﬁ"):
         shown = text.replace("fi", "ﬁ").replace("fl", "ﬂ")
@@ -87,6 +85,19 @@ def rendered_patch(rng: random.Random, text: str, till: bool, marked: bool = Fal
     wanted = rng.uniform(0.36, 0.62) * rng.choices([1, 0.62, 1.8], [10, 1.2, 1.2])[0]
     patch = _on_paper(rng, ink, text)
     return _marked(rng, patch, words) if words else patch, wanted / advance if till else rng.uniform(0.82, 1.15)
+
+
+def _face_for(rng: random.Random, text: str, till: bool) -> Face:
+    """One that has the text's letters, if any does, since a fallback typeface would give a rare letter away."""
+    letters = {char for char in text if char.isalpha() and not char.isascii()}
+    for _ in range(FACES_TRIED):
+        if till:
+            face = choose_printer_face(rng)
+        else:
+            face = choose_face(rng, rng.choices(OFFICE, [6, 4, 1])[0], italic=rng.random() < 0.08)
+        if all(has_glyph(face, letter) for letter in letters):
+            break
+    return face
 
 
 def _marked(rng: random.Random, patch: Patch, words: list[tuple[float, float]]) -> Patch:

@@ -12,7 +12,7 @@ from seetell.models.training.layers import ConvNeXtBlock, conv_block, text_stem
 class Recogniser(nn.Module):
     """The `close` one costs four times as much, and is kept for the lines that the other doubts."""
 
-    def __init__(self, close: bool = False) -> None:
+    def __init__(self, close: bool = False, classes: int = len(ALPHABET)) -> None:
         super().__init__()
         if close:
             stem = [conv_block(1, 32, 2, size=4), conv_block(32, 64, 2), conv_block(64, 64), conv_block(64, 96, (2, 1))]
@@ -23,7 +23,7 @@ class Recogniser(nn.Module):
         self.stem = nn.Sequential(*stem)
         self.project = nn.Linear(stem[-1][0].out_channels * HEIGHT // 8, width)
         self.blocks = nn.Sequential(*(ConvNeXtBlock(width, hidden, (1, kernel)) for _ in range(depth)))
-        self.norm, self.head = nn.LayerNorm(width), nn.Linear(width, len(ALPHABET))
+        self.norm, self.head = nn.LayerNorm(width), nn.Linear(width, classes)
 
     def forward(self, strip: Tensor) -> Tensor:
         """[batch, 1, HEIGHT, pixels] -> logits [batch, pixels / 4, characters]"""

@@ -50,10 +50,12 @@ class RecogniserRecipe(Recipe):
         "debug": Preset(1, 30, Schedule(steps=4, rate=3e-3, warmup=1, save_every=2)),
     }
     formats = ("sroie", "novels", "pictures")
+    foreign_scripts = text_lines.OTHER_SCRIPTS + text_lines.GREEK_AND_CYRILLIC  # learned as UNKNOWN
 
     def __init__(self, request: Request) -> None:
         super().__init__(request)
         self.rows, self.documents, self.schedule = self.presets[request.preset]
+        self.encode: Callable[[str], list[int]] = encode
 
     @cached_property
     def real(self) -> dict[str, list[lines.Patch]]:
@@ -108,9 +110,8 @@ class RecogniserRecipe(Recipe):
         if source == "junk":
             patch = lines.junk_patch(rng)
         elif source == "foreign":
-            patch = lines.foreign_patch(
-                rng, f"{text_lines.foreign(rng)} {rng.choice(['', text_lines.figures(rng)])}".strip()
-            )
+            text = f"{text_lines.foreign(rng, self.foreign_scripts)} {rng.choice(['', text_lines.figures(rng)])}"
+            patch = lines.foreign_patch(rng, text.strip())
         elif source == "prose" and "novels" in self.request.data:
             text = text_lines.prose(rng, text_lines.novel_words(self.request.data["novels"]), rng.randint(3, 8))[
                 :48
@@ -125,7 +126,7 @@ class RecogniserRecipe(Recipe):
         if patch is None:
             patch, stretch = lines.rendered_patch(rng, self._text(rng), rng.random() < 0.66, rng.random() < 0.04)
         crop = lines.crop(rng, patch, stretch, rng.random() < degraded_share if degraded is None else degraded)
-        return ctc.Sample(crop, encode(patch.text), patch.cased)
+        return ctc.Sample(crop, self.encode(patch.text), patch.cased)
 
     def batch(self, rng: random.Random) -> dict[str, Any]:
         return ctc.collate(ctc.fill_rows(rng, self._sample, self.rows, ROW), ROW)
