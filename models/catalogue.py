@@ -64,11 +64,6 @@ KINDS = {
         "reader.reader:Reader",
         {"detector": "reader.train_detector:DetectorRecipe", "recogniser": "reader.train_recogniser:RecogniserRecipe"},
     ),
-    "multiscript": Kind(
-        "multiscript",
-        "multiscript.multiscript:Multiscript",
-        {"multiscript": "multiscript.train_multiscript:MultiscriptRecipe"},
-    ),
     "pointer": Kind(
         "model",
         "pointer.pointer:Pointer",

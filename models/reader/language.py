@@ -100,7 +100,7 @@ class Language:
 
     def best_path(self, probabilities: np.ndarray) -> np.ndarray:
         """[columns, alphabet] -> the class of each column, by a beam search over picture and language together."""
-        columns, classes = np.nonzero(probabilities > FAINT)
+        columns, classes = np.divmod(np.flatnonzero(probabilities > FAINT), probabilities.shape[1])
         offered: list[list[tuple[int, float]]] = [[] for _ in probabilities]
         for column, index, probability in zip(
             columns.tolist(), classes.tolist(), probabilities[columns, classes].tolist(), strict=True

@@ -5,14 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-import numpy as np
 from PIL import Image
 
 from seetell.core.text import UNKNOWN, Word
 from seetell.models.manifest import digest, read_manifest
-from seetell.models.reader.detection import Track, detect
+from seetell.models.reader.crops import Framing, Pyramid
+from seetell.models.reader.detection import detect
 from seetell.models.reader.language import Language
-from seetell.models.reader.recognition import Decoded, Framing, Pyramid, recognise, words
+from seetell.models.reader.recognition import Decoded, recognise, words
+from seetell.models.reader.tracks import Track
 from seetell.models.runtime import Network
 
 RECOGNISERS = {"quick": "recogniser.onnx", "close": "close.onnx"}
@@ -36,19 +37,19 @@ class Reader:
         page, tracks = Pyramid(image), detect(self._detector, image)
         tracks, decoded = self._upright(page, tracks)
         # Very bold print can pass for light on dark.
-        unclear = [index for index, line in enumerate(decoded) if tracks[index].light and _legibility([line]) < 0.85]
+        unclear = [index for index, line in enumerate(decoded) if tracks[index].light and line.legibility < 0.85]
         plain = [(replace(tracks[index], light=False), Framing()) for index in unclear]
         for index, (track, _), line in zip(unclear, plain, recognise(self._recogniser, page, plain), strict=True):
-            if _legibility([line]) > _legibility([decoded[index]]):
+            if line.legibility > decoded[index].legibility:
                 tracks[index], decoded[index] = track, line
         doubtful = [index for index, line in enumerate(decoded) if _worth_another_look(line)]
         looks = [(tracks[index], _second_framing(tracks[index], decoded[index])) for index in doubtful]
         for index, second in zip(doubtful, recognise(self._close, page, looks), strict=True):
             decoded[index] = self._settled(decoded[index], second)
         lines = [
-            [word for word in words(track, line, self._alphabet) if not RULE.fullmatch(word.text)]
+            [word for word in words(track, line, line.text(self._alphabet)) if not RULE.fullmatch(word.text)]
             for track, line in zip(tracks, decoded, strict=True)
-            if _legibility([line]) > 0.4
+            if line.legibility > 0.4
         ]
         return [line for line in lines if line]
 
@@ -70,27 +71,25 @@ class Reader:
         """The second reading, decoded with the language model if it is doubtful. Agreement raises its confidence."""
         if second.confidence < DOUBTFUL:
             second = second.along(self._language.best_path(second.probabilities))
-        if np.array_equal(first.classes, second.classes):
-            return replace(
-                second, confidences=np.maximum(second.confidences, 0.75 * first.confidences + 0.25 * second.confidences)
-            )
+        if first.classes == second.classes:
+            both = zip(first.confidences, second.confidences, strict=True)
+            return replace(second, confidences=[max(new, 0.75 * old + 0.25 * new) for old, new in both])
         return second
 
 
-def _legibility(lines: list[Decoded], unknown: int = -1) -> float:
+def _legibility(lines: list[Decoded], unknown: int) -> float:
     """The mean confidence of a character. One of the class `unknown` counts as half read."""
-    confidences = [line.confidences * (1 - 0.5 * (line.classes == unknown)) for line in lines]
-    return float(sum(map(np.sum, confidences)) / max(1, sum(map(len, confidences))))
+    read = [pair for line in lines for pair in zip(line.classes, line.confidences, strict=True)]
+    return sum(sure / 2 if index == unknown else sure for index, sure in read) / max(1, len(read))
 
 
 def _worth_another_look(line: Decoded) -> bool:
-    crowded = len(line.classes) > 0.42 * len(
-        line.probabilities
-    )  # CTC then has no room for a blank between doubled letters
-    return crowded or (line.confidence < DOUBTFUL and _legibility([line]) > 0.4)
+    # In a crowded line, CTC has no room for a blank between doubled letters.
+    crowded = len(line.classes) > 0.42 * len(line.probabilities)
+    return crowded or (line.confidence < DOUBTFUL and line.legibility > 0.4)
 
 
 def _second_framing(track: Track, first: Decoded) -> Framing:
     """Wider and closer; much wider for a receipt printer's double-height print."""
     pitch = track.length / track.height / max(1, len(first.classes))
-    return Framing(stretch=float(np.clip(1.15 * USUAL_PITCH / pitch, 0.65, 1.8)), taller=1.1)
+    return Framing(stretch=min(max(0.65, 1.15 * USUAL_PITCH / pitch), 1.8), taller=1.1)

@@ -15,7 +15,8 @@ from seetell.core.geometry import Box, Transform, bounds
 from seetell.datasets.augmentation import degrade
 from seetell.datasets.haur.strokes import scribble
 from seetell.datasets.rendering.sheet import Generated, Sheet
-from seetell.models.reader.detection import CORE, INSET, USUAL_HEIGHT, standardise
+from seetell.models.reader.detection import standardise
+from seetell.models.reader.tracks import CORE, INSET, USUAL_HEIGHT
 
 SIZE = 256
 

@@ -1,5 +1,6 @@
 """Line crops laid end to end, so that the recogniser spends nothing on padding. Training packs them alike."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -19,8 +20,8 @@ def pack(crops: Sequence[np.ndarray], width: int | None = None) -> tuple[np.ndar
     places, x = [], GAP
     for crop, size in zip(crops, room, strict=True):
         pixels = crop.astype(np.float32)
-        pixels -= pixels.mean()
-        pixels *= -1 / (np.sqrt(np.vdot(pixels, pixels) / pixels.size) + 2)
+        pixels -= pixels.sum() / pixels.size
+        pixels *= -1 / (math.sqrt(np.vdot(pixels, pixels) / pixels.size) + 2)
         strip[:, x : x + crop.shape[1]] = pixels
         places.append(slice(x // STRIDE, (x + size - GAP) // STRIDE))
         x += size

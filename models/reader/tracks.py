@@ -1,0 +1,136 @@
+"""Tracks, the curved bands along which lines run, and how they are fitted to the detector's maps."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from scipy import ndimage, special
+
+from seetell.core.geometry import Point, Polygon, Transform
+
+CORE = 0.44  # a core's height over its line's
+INSET = 0.12  # line heights by which a core stops short of each end
+USUAL_HEIGHT = 15.0  # px: the line height at which the detector looks
+BLOCK = 256  # cores that are compared with all others at once, which bounds the memory
+
+
+@dataclass(frozen=True)
+class Track:
+    """A line's upper and lower edges in the page's pixels, as points that are evenly spaced from its start."""
+
+    top: list[Point]
+    bottom: list[Point]
+    light: bool  # light on dark
+
+    @cached_property
+    def height(self) -> float:
+        return math.dist(self.top[0], self.bottom[0])
+
+    @cached_property
+    def length(self) -> float:
+        return math.dist(self.top[0], self.top[-1])
+
+    @property
+    def corners(self) -> Polygon:
+        return self.top[0], self.top[-1], self.bottom[-1], self.bottom[0]
+
+    def turned(self) -> "Track":
+        """The same line, read from the other end."""
+        return Track(self.bottom[::-1], self.top[::-1], self.light)
+
+    def between(self, start: float, end: float) -> Polygon:
+        """The polygon of the part between two shares of the length."""
+        return _at(self.top, start), _at(self.top, end), _at(self.bottom, end), _at(self.bottom, start)
+
+
+def _at(edge: list[Point], share: float) -> Point:
+    place = share * (len(edge) - 1)
+    index = min(int(place), len(edge) - 2)
+    (x, y), (next_x, next_y), rest = edge[index], edge[index + 1], place - index
+    return x + (next_x - x) * rest, y + (next_y - y) * rest
+
+
+def fit_tracks(cores: np.ndarray, shapes: np.ndarray, to_page: Transform) -> list[Track]:
+    """A cubic curve through each core, fitted to its cells by least squares."""
+    rows, columns, owner, count = _core_cells(cores)
+    if not count:
+        return []
+    weight = special.expit(cores[rows, columns]).astype(float)
+    mass = np.bincount(owner, weight, count)
+
+    def mean(values: np.ndarray) -> np.ndarray:
+        return np.bincount(owner, weight * values, count) / mass
+
+    size, light = map(mean, shapes[:, rows // 2, columns // 2])
+    height = USUAL_HEIGHT * np.exp(size)
+    first, last = np.full(count, cores.shape[1]), np.zeros(count, int)
+    np.minimum.at(first, owner, columns)
+    np.maximum.at(last, owner, columns)
+    centre, half = first + last + 1.0, last - first + 1.0  # px, of which a cell has two
+    x, y = (columns * 2 + 1 - centre[owner]) / half[owner], rows * 2 + 1.0  # x runs from -1 to 1 along each core
+    terms = np.vander(x, 7, increasing=True).T
+    powers = np.array([mean(term) for term in terms])
+    gram = powers.T[:, np.add.outer(range(4), range(4))]
+    moments = np.array([mean(y * term) for term in terms[:4]]).T
+    # A short line cannot show a bend, nor a very short one its slope: it takes the page's.
+    long = half / height
+    slopes = (moments[:, 1] - moments[:, 0] * powers[1]) / (powers[2] - powers[1] ** 2 + 1e-6) / half
+    usual_slope = float(np.median(slopes[long > 2])) if (long > 2).any() else 0.0
+    stiffness = np.array([0, 0.3, 3, 10]) / long[:, None] ** 3
+    moments[:, 1] += stiffness[:, 1] * usual_slope * half
+    curves = np.linalg.solve(gram + stiffness[:, None] * np.eye(4), moments[..., None])[..., 0]
+    kept = np.flatnonzero((mass / np.bincount(owner) > 0.6) & (mass * 4 > 0.05 * height**2))
+    kept = kept[~_is_fragment(curves[kept], centre[kept], half[kept], height[kept], mass[kept])]
+    return _along(curves[kept], centre[kept], half[kept], height[kept], light[kept] > 0, to_page)
+
+
+def _core_cells(cores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
+    """The row and column of each cell that lies in a core, that core's number, and the count of cores."""
+    padded = np.full((len(cores) + 4, cores.shape[1]), -9, np.float32)
+    padded[2:-2] = cores
+    # Tightly set lines can run together, but a valley still parts their cores.
+    pairs = np.maximum(padded[:-1], padded[1:])
+    mask = cores > (np.minimum(pairs[:-3], pairs[3:]) - 0.3).clip(-0.2, 2)
+    bridged = mask.copy()  # cores that all but touch are one line
+    for step in 1, 2, 3, 4:
+        bridged[:, step:] |= mask[:, :-step]
+    labels, count = ndimage.label(bridged)
+    cells = np.flatnonzero(mask)
+    rows, columns = np.divmod(cells, cores.shape[1])
+    return rows, columns, labels.ravel()[cells].astype(int) - 1, count
+
+
+def _cubic(curves: np.ndarray, x: np.ndarray) -> np.ndarray:
+    a, b, c, d = curves.T
+    return ((d * x + c) * x + b) * x + a
+
+
+def _is_fragment(
+    curves: np.ndarray, centre: np.ndarray, half: np.ndarray, height: np.ndarray, mass: np.ndarray
+) -> np.ndarray:
+    """Whether each core lies on a larger core's line, where it would be read twice."""
+    found = np.zeros(len(curves), bool)
+    for start in range(0, len(curves), BLOCK):
+        some = slice(start, start + BLOCK)
+        x = (centre[some, None] - centre) / half
+        off = np.abs(_cubic(curves, x) - curves[some, :1]) / height
+        found[some] = ((np.abs(x) < 1) & (off < 0.45) & (mass > mass[some, None])).any(1)
+    return found
+
+
+def _along(
+    curves: np.ndarray, centre: np.ndarray, half: np.ndarray, height: np.ndarray, light: np.ndarray, to_page: Transform
+) -> list[Track]:
+    """The tracks around the curves, each with a point for about four line heights."""
+    counts = 2 + (half / height / 2).astype(int)
+    ends, owner = np.cumsum(counts), np.repeat(np.arange(len(counts)), counts)
+    shares = (np.arange(len(owner)) - (ends - counts)[owner]) / (counts - 1)[owner]
+    x = (2 * shares - 1) * (1 + INSET * height / half)[owner]
+    middle = np.stack([centre[owner] + x * half[owner], _cubic(curves[owner], x)], 1)
+    across, down = (middle[ends - 1] - middle[ends - counts]).T
+    up = (np.array([down, -across]) * (height / 2 / np.hypot(across, down))).T[owner]
+    top, bottom = (list(zip(*to_page(edge).T.tolist(), strict=True)) for edge in (middle + up, middle - up))
+    spans = pairwise([0, *ends.tolist()])
+    return [Track(top[a:b], bottom[a:b], is_light) for (a, b), is_light in zip(spans, light.tolist(), strict=True)]
