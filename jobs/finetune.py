@@ -8,7 +8,12 @@ from seetell.command import pairs, run
 from seetell.core.errors import UsageError
 from seetell.jobs.training import options as o
 
-Labels = Annotated[str | None, typer.Option(help="Your documents' right values, for the pointer.")]
+Labels = Annotated[
+    str | None,
+    typer.Option(
+        help="Your documents' right values, for the pointer: a table, or a destination with approved documents."
+    ),
+]
 
 
 def finetune(
