@@ -38,7 +38,7 @@ class MarkedPage:
         self.strokes.append((pen.kind, rectangle(*box)))
 
 
-class _Row(NamedTuple):
+class _TypesetRow(NamedTuple):
     start: int  # in the passage's text
     text: str
     edges: list[float]  # the x of each character, and of the end
@@ -94,7 +94,7 @@ class Passage:
             y = y + pitch + opens * skip * size if index % depth else size
             x = margin + index // depth * (measure * size + gutter) + inset
             sheet.write(x, y, text, style)
-            self.rows.append(_Row(start, text, [x + edge for edge in style.edges(text)], y, y + size))
+            self.rows.append(_TypesetRow(start, text, [x + edge for edge in style.edges(text)], y, y + size))
         sheet.width = max(row.edges[-1] for row in self.rows) + size * 1.5
         sheet.height = max(row.bottom for row in self.rows) + size
         self.page = MarkedPage(sheet.draw().convert("RGB"), [_line(row) for row in self.rows])
@@ -161,7 +161,7 @@ def _spans(texts: list[str]) -> list[tuple[int, int]]:
     return [(end - len(text) - 1, end - 1) for text, end in zip(texts, ends, strict=True)]
 
 
-def _line(row: _Row) -> Line:
+def _line(row: _TypesetRow) -> Line:
     found = re.finditer(r"\S+", row.text)
     return Line.of(
         [Word(w[0], 1.0, rectangle(row.edges[w.start()], row.top, row.edges[w.end()], row.bottom)) for w in found], 1

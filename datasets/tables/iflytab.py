@@ -32,7 +32,7 @@ def load_iflytab(annotation: str | Path, read: Read) -> Table:
     image = next((str(found) for suffix in SUFFIXES if (found := path.with_suffix(suffix)).exists()), None)
     if image is None:
         raise DocumentError("unreadable", f"There is no image of the same name beside {path.name}.")
-    layout = Layout(json.loads(path.read_bytes()))
+    layout = Annotations(json.loads(path.read_bytes()))
     lines = defaultdict(list)
     for line in read(open_image(image)):
         # A reader may run on from one cell into the next, so each word is placed by itself.
@@ -48,7 +48,7 @@ def load_iflytab(annotation: str | Path, read: Read) -> Table:
     return Table(tuple(cells), partial(open_image, image), "zh")
 
 
-class Layout:
+class Annotations:
     """The grid that an annotation's polygons make. They bend, so they are compared as pixels."""
 
     def __init__(self, record: dict) -> None:

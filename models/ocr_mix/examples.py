@@ -20,7 +20,7 @@ from seetell.datasets.haur.pages import MarkedPage
 Edition = Callable[[random.Random, str, Split, Kind], MarkedPage]
 
 
-class Drawn:
+class GeneratedPages:
     """Their text is what was printed, as from a perfect reader."""
 
     def __init__(self, folder: str, edition: Edition) -> None:
@@ -34,7 +34,7 @@ class Drawn:
         return (" ".join(part) for path in novels(self.folder, "train") for part in paragraphs(path)[:200])
 
 
-class Written:
+class StoredPages:
     """Their text is what `jobs/ocr.py` wrote into `ocr`, or without that what was printed."""
 
     def __init__(self, folder: str, ocr: str | None) -> None:

@@ -15,7 +15,7 @@ from seetell.core.errors import UsageError
 from seetell.core.marks import Mark
 from seetell.core.marks.flow import Flow
 from seetell.core.marks.passages import passages
-from seetell.core.marks.quotes import Printed
+from seetell.core.marks.quotes import QuoteFinder
 from seetell.core.text import PageText
 from seetell.models.manifest import Manifest, digest, read_manifest
 from seetell.models.ocr_mix.config import Config
@@ -113,6 +113,6 @@ class OcrMixFinder:
             return list(filter(None, [merged(text.lines, flow, parts, answered)]))
         # With one window the decoder's own text stands, which may mend the reader's slips.
         ((answer, probability, _),) = answered
-        printed = Printed(text.lines).find(answer, LIKENESS)
+        printed = QuoteFinder(text.lines).find(answer, LIKENESS)
         regions = printed.regions if printed else []
         return [Mark(kind=None, text=answer, confidence=round(probability, 3), regions=regions)] if answer else []

@@ -22,7 +22,7 @@ from seetell.datasets.haur.pages import MarkedPage
 from seetell.models.manifest import find_manifest
 from seetell.models.ocr_mix import ocr_mix
 from seetell.models.ocr_mix.config import CONFIGS, Config
-from seetell.models.ocr_mix.examples import Drawn, Written
+from seetell.models.ocr_mix.examples import GeneratedPages, StoredPages
 from seetell.models.ocr_mix.inputs import Inputs, collate, learn_tokenizer
 from seetell.models.ocr_mix.network import OcrMix
 from seetell.models.ocr_mix.windows import marks_within
@@ -72,7 +72,9 @@ class OcrMixRecipe(Recipe):
         if "haur5" not in data and "novels" not in data:
             raise UsageError("OCR-Mix learns from --data haur5=FOLDER or --data novels=FOLDER.")
         edition = short_page if request.preset == "debug" else plain_page
-        self.source = Written(data["haur5"], data.get("ocr")) if "haur5" in data else Drawn(data["novels"], edition)
+        self.source = (
+            StoredPages(data["haur5"], data.get("ocr")) if "haur5" in data else GeneratedPages(data["novels"], edition)
+        )
 
     def _configured(self, config: Config, **changes: Any) -> Config:
         try:

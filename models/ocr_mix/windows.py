@@ -8,7 +8,7 @@ from seetell.core.marks import Annotation, Mark
 from seetell.core.marks.claim import touched
 from seetell.core.marks.flow import Flow
 from seetell.core.marks.passages import passages, strokes_under
-from seetell.core.marks.quotes import Printed
+from seetell.core.marks.quotes import QuoteFinder
 from seetell.core.text import Line, Word
 
 LIKENESS = 0.6  # that an answer must have to a passage of its window
@@ -59,7 +59,7 @@ def _within(row: list[Line], count_tokens: Callable[[str], int], limit: int) -> 
 
 def merged(lines: Sequence[Line], flow: Flow, parts: Sequence[Window], answers: Sequence[Answer]) -> Mark | None:
     """The answer with the most evidence, carried on through the windows before and after it that it reaches into."""
-    found = [Printed(part.lines).find(answer.text, LIKENESS) for part, answer in zip(parts, answers, strict=True)]
+    found = [QuoteFinder(part.lines).find(answer.text, LIKENESS) for part, answer in zip(parts, answers, strict=True)]
     answered = {number: mark for number, mark in enumerate(found) if mark}
     if not answered:
         return None

@@ -33,7 +33,7 @@ class Scene:
 
 
 @dataclass
-class _Row:
+class _Sequence:
     """One page's prompts and answers, end to end."""
 
     tokens: list[int] = field(default_factory=list)
@@ -89,7 +89,7 @@ def collate(rng: random.Random, scenes: list[Scene], config: Config, vocabulary:
     """Each page is encoded once for its samples, of which it takes the first, up to `max_tokens`."""
     rows, pages = [], []
     for scene in scenes:
-        (pixels, to_locations), row = place(scene.image, config, rng), _Row()
+        (pixels, to_locations), row = place(scene.image, config, rng), _Sequence()
         for sample in scene.samples:
             row.add(sample, to_locations, vocabulary, config.max_tokens - len(row.tokens))
         row.attention_targets = rng.sample(row.attention_targets, min(GUIDED, len(row.attention_targets)))

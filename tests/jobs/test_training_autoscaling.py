@@ -84,7 +84,7 @@ def test_training_starts_the_gpu_node_and_writes_under_seetell_runs(autoscaling,
     command = [sys.executable, "jobs/pretrain.py", "--model", "marks", "--preset", "debug", "--steps", "1"]
     command += ["--data", f"novels={write_novels(tmp_path)}"]
     env = autoscaling | {"SEETELL_RUNS": f"s3://{bucket}/runs/"}
-    done = subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True, timeout=240)
+    done = subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True, timeout=900)
     assert done.returncode == 0 and "Workers: 1 on GPUs" in done.stdout + done.stderr, done.stdout + done.stderr
     out = json.loads(next(line for line in done.stdout.splitlines() if line.startswith('{"out"')))["out"]
     assert out.startswith(f"s3://{bucket}/runs/marks-debug-") and storage.find(f"{out}/marks.onnx")

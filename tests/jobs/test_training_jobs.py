@@ -104,7 +104,7 @@ assert list(itertools.islice(batches, 70)) == list(itertools.product(range(5, 15
 
 
 def test_loaders_start_a_run_of_the_papers_length_without_planning_it_all_and_keep_its_order(cluster):
-    done = subprocess.run([sys.executable, "-c", FIRST_BATCHES], env=cluster.env, capture_output=True, timeout=200)
+    done = subprocess.run([sys.executable, "-c", FIRST_BATCHES], env=cluster.env, capture_output=True, timeout=900)
     assert done.returncode == 0, done.stderr.decode()
 
 

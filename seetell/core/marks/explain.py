@@ -11,7 +11,7 @@ from seetell.core.llm import Llm, LlmError
 from seetell.core.marks import Mark
 from seetell.core.marks.claim import touched
 from seetell.core.marks.flow import Flow
-from seetell.core.marks.quotes import Printed
+from seetell.core.marks.quotes import QuoteFinder
 from seetell.core.result import Region, Value
 from seetell.core.text import PageText
 
@@ -45,10 +45,10 @@ def explain(llm: Llm, question: str, pages: Sequence[PageText], marks: Sequence[
     reply = _ask(llm, json.dumps(material, ensure_ascii=False))
     # Words that are printed twice more likely mean the marked printing.
     places = [
-        Printed([line for line, hit in zip(page.lines, touched(regions, marks), strict=True) if hit])
+        QuoteFinder([line for line, hit in zip(page.lines, touched(regions, marks), strict=True) if hit])
         for page in pages
         for regions in [[Region(page=page.number, polygon=line.polygon) for line in page.lines]]
-    ] + [Printed(page.lines) for page in pages]
+    ] + [QuoteFinder(page.lines) for page in pages]
     quoted, quotes = list(dict.fromkeys([*reply.quotes, *QUOTED.findall(reply.answer)])), []
     for words in quoted:
         if found := next(filter(None, (place.find(words) for place in places)), None):

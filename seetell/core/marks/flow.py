@@ -18,7 +18,7 @@ AROUND = 8  # rows each way that show a column's edge and pitch; more would be m
 
 
 @dataclass(frozen=True)
-class Row:
+class TextRow:
     """Lines side by side in one column, measured in the frame in which the text stands upright."""
 
     lines: list[Line]
@@ -36,7 +36,7 @@ class Row:
 
 class Flow:
     def __init__(self, lines: Sequence[Line]) -> None:
-        self.rows: list[Row] = []
+        self.rows: list[TextRow] = []
         self.pieces: dict[int, list[Line]] = {}  # by each line's id; the rows hold these
         if not lines:
             return
@@ -53,7 +53,7 @@ class Flow:
             for row in in_rows(lines[index] for index in members):
                 a, b, _, d = level(row[0].words[0].polygon).tolist()
                 right = float(level(row[-1].polygon[1])[0])
-                self.rows.append(Row(row, column, a[0], right, (a[1] + d[1]) / 2, d[1] - a[1], b[0] - a[0]))
+                self.rows.append(TextRow(row, column, a[0], right, (a[1] + d[1]) / 2, d[1] - a[1], b[0] - a[0]))
 
     def runs_on(self, index: int) -> bool:
         """Whether the row's text goes on in the next row only because it had no more room."""

@@ -13,7 +13,7 @@ from seetell.core.marks.scores import typed
 from seetell.core.text import Line
 
 
-class Printed:
+class QuoteFinder:
     """A page's text, to search."""
 
     def __init__(self, lines: Sequence[Line]) -> None:

@@ -6,7 +6,7 @@ import pytest
 from seetell.core.geometry import rectangle
 from seetell.core.marks import Annotation
 from seetell.core.marks.passages import Stroke, passages
-from seetell.core.marks.quotes import Printed
+from seetell.core.marks.quotes import QuoteFinder
 from seetell.core.marks.scores import scores
 from seetell.core.text import Line
 from tests.core.pages import typed
@@ -134,7 +134,7 @@ def test_text_without_spaces_is_cut_between_characters():
 
 
 def test_quoted_words_are_found_whole_or_not_at_all():
-    printed = Printed(typed(PROSE).lines)
+    printed = QuoteFinder(typed(PROSE).lines)
     assert len(printed.find("The Harbour lights.").regions) == 2
     assert printed.find("a gull came down.").text == "A gull came down,"
     assert printed.find("ide") is printed.find("a gull flew down") is printed.find(" ") is None
