@@ -39,7 +39,7 @@ def fit(
         fit_splitter([documents for documents in sets if documents], find, folder, examples, seed)
     if documents := [pages for path in held_out or [] for pages in _read(path)]:
         for kind, verdicts in score_splitter(Splitter(folder), documents, find, len(documents) // 3, seed).items():
-            log.info(f"{kind}: {sum(verdicts)} of {len(verdicts)} documents ({sum(verdicts) / len(verdicts):.1%})")
+            log.info(f"{kind}: " + ", ".join(f"{count} {verdict}" for verdict, count in sorted(verdicts.items())))
 
 
 def _read(path: Path) -> list[list[PageText]]:

@@ -59,10 +59,14 @@ def next_from_vendor(rng: random.Random, pages: Sequence[Piece]) -> list[PageTex
                 text = word.text.replace(old, re.sub(r"\d(?=\D|$)", lambda d: str((int(d[0]) + 1) % 10), old, count=1))
         return replace(word, text=text)
 
-    return [
-        replace(piece.page, lines=tuple(Line.of(list(map(other, line.words)), 1) for line in piece.page.lines))
-        for piece in pages
-    ]
+    def redrawn(page: PageText) -> PageText:
+        """Other goods leave the two pages with fewer words in common."""
+        share = rng.choice([0, 0.15, 0.4])
+        items = {cell.text for item in pages[0].findings.items for cell in item.values()}
+        kept = [line for line in page.lines if rng.random() > (share * 2 if line.text in items else share / 4)]
+        return replace(page, lines=tuple(Line.of(list(map(other, line.words)), 1) for line in kept))
+
+    return [redrawn(piece.page) for piece in pages]
 
 
 def sheet(rng: random.Random, pieces: Sequence[Piece], direction: Direction) -> tuple[PageText, list[set[Line]]]:

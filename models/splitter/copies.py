@@ -3,6 +3,7 @@
 from seetell.models.splitter.pieces import NOT_DIGITS, Piece
 
 SHARED_WORDS, SHARED_NUMBERS = 0.7, 0.75  # Two scans of one page are never read quite alike.
+IDENTITY = ("document_number", "date", "time", "total")
 SURE = 0.9  # a word that was read with this confidence is taken as printed
 
 
@@ -12,8 +13,9 @@ def is_copy(original: Piece, piece: Piece) -> bool:
         return False
     if overlap(_long(original.numbers), _long(piece.numbers)) < SHARED_NUMBERS:
         return False
-    new, gone = _surely_only_in(piece, original), _surely_only_in(original, piece)
-    return not (new and gone) and _amount_lines(original, piece) > SHARED_NUMBERS
+    if _surely_only_in(piece, original) and _surely_only_in(original, piece):
+        return False
+    return _amount_lines(original, piece) > SHARED_NUMBERS and not any(_differ(original, piece, n) for n in IDENTITY)
 
 
 def overlap(first: frozenset[str], second: frozenset[str]) -> float:
@@ -31,6 +33,13 @@ def _surely_only_in(piece: Piece, other: Piece) -> bool:
     digits = {NOT_DIGITS.sub("", word.text) for word in words}
     all_digits = NOT_DIGITS.sub("", other.folded)
     return any(len(number) > 2 and number not in all_digits for number in digits)
+
+
+def _differ(first: Piece, second: Piece, name: str) -> bool:
+    ours, theirs = (piece.findings.fields.get(name) for piece in (first, second))
+    if not ours or not theirs or ours.text == theirs.text:
+        return False
+    return not first.repeats(second, name) and not second.repeats(first, name)
 
 
 def _amount_lines(first: Piece, second: Piece) -> float:

@@ -11,10 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 from rapidfuzz import fuzz, process
 
-from seetell.core.values.words import fold
 from seetell.models.splitter.copies import overlap
 from seetell.models.splitter.cuts import Cut
-from seetell.models.splitter.pieces import NOT_ALPHANUMERIC, Piece, vocabulary
+from seetell.models.splitter.pieces import Piece, vocabulary
 
 Measures = dict[str, float]
 A4 = 842 / 595  # Sizes are compared as if each page were fitted to this shape, which scanners and mergers often do.
@@ -61,6 +60,7 @@ def turn_by_text(turn: Turn) -> Measures:
             "other_text_size": _ratio(_text_size(page), _text_size(last), 1.5),
             "other_width": _ratio(_width(page) / _page_size(page), _width(last) / _page_size(last), 1.5),
             "other_words": max(0, 1 - 4 * known_words) * (page.has.amount and page.has.date),
+            "same_form": _same_form(turn.first, page),
             "other_medium": _is_scan(page) != _is_scan(last),
         },
         {
@@ -83,16 +83,19 @@ def turn_by_findings(turn: Turn) -> Measures:
     page, first, last = turn.page, turn.first, turn.last
     found = {name: _confidence(page, name) for name in ("vendor_name", "document_number", "date", "total")}
     earlier = {name: max(_confidence(first, name), _confidence(last, name)) for name in found}
-    new = {name: found[name] * (not _repeats(page, name, first) and not _repeats(page, name, last)) for name in found}
-    lost = {name: _confidence(first, name) * (not _repeats(first, name, page)) for name in found}
+    new = {name: found[name] * (not first.repeats(page, name) and not last.repeats(page, name)) for name in found}
+    lost = {name: _confidence(first, name) * (not page.repeats(first, name)) for name in found}
+    other = {name: math.sqrt(new[name] * lost[name]) for name in found}
     repeated = {name: max(found[name] - new[name], _confidence(first, name) - lost[name]) for name in found}
     return turn_by_text(turn) | _signed(
         {
             **{f"new_{name}": new[name] for name in found},
-            **{f"other_{name}": math.sqrt(new[name] * lost[name]) for name in found},
+            **{f"other_{name}": other[name] for name in found},
             "total_before": earlier["total"],
             "second_total": math.sqrt(new["total"] * earlier["total"]),
             "second_total_and_date": math.sqrt(new["total"] * earlier["total"] * new["date"]),
+            "second_number_and_total": math.sqrt(other["document_number"] * found["total"] * earlier["total"]),
+            "same_form_other_values": _same_form(first, page) * max(other.values()),
             "has_address": _confidence(page, "vendor_address"),
             "has_customer": _confidence(page, "customer_name"),
             "is_receipt": page.findings.type == "receipt" and new["total"] > 0,
@@ -139,7 +142,7 @@ def cut_by_findings(cut: Cut) -> Measures:
     first, second = pieces = cut.first, cut.second
     names = "vendor_name", "document_number", "date", "total"
     both = {name: min(_confidence(piece, name) for piece in pieces) for name in (*names, "vendor_address")}
-    same = {name: _repeats(first, name, second) or _repeats(second, name, first) for name in names}
+    same = {name: second.repeats(first, name) or first.repeats(second, name) for name in names}
     return cut_by_text(cut) | _signed(
         {
             **{f"two_{name}": both[name] for name in both},
@@ -165,15 +168,6 @@ def _confidence(piece: Piece, name: str) -> float:
     return value.confidence if value else 0.0
 
 
-def _repeats(piece: Piece, name: str, other: Piece) -> bool:
-    """Whether the other piece prints this one's value of a field anywhere."""
-    if not (value := piece.findings.fields.get(name)):
-        return False
-    if name == "vendor_name":
-        return fuzz.partial_ratio(NOT_ALPHANUMERIC.sub("", fold(value.text)), other.squashed) > 85
-    return other.prints(value.text)
-
-
 def _ratio(first: float, second: float, full: float) -> float:
     """0 for equal sizes, and 1 where one is `full` times the other."""
     return min(1, abs(math.log(first / second)) / math.log(full))
@@ -194,6 +188,11 @@ def _width(piece: Piece) -> float:
 
 def _is_scan(piece: Piece) -> bool:
     return sum(entry.line.confidence < 1 for entry in piece.entries) > len(piece.entries) / 2
+
+
+def _same_form(first: Piece, page: Piece) -> float:
+    """Whether the page has nearly all the first page's words, as the next document on the same form has."""
+    return min(1, max(0, overlap(first.words, page.words) - 0.6) / 0.25)
 
 
 def _title_at_top(piece: Piece) -> bool:

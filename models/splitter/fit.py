@@ -95,7 +95,7 @@ def _turns(rng: random.Random, pools: Sequence[list[Document]], count: int) -> I
             after = pieces(compose.in_two_pages(rng, after[0]))
         if not is_copy(before[0], after[0]):
             yield Example(Turn(before[0], before[-1], after[0]), True)
-        if rng.random() < 0.4 and (following := compose.next_from_vendor(rng, before)):
+        if rng.random() < 0.6 and (following := compose.next_from_vendor(rng, before)):
             yield Example(Turn(before[0], before[-1], pieces(following)[0]), True)
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from rapidfuzz import fuzz
 
 from seetell.core.order import in_reading_order, upright
 from seetell.core.parts import on_page
@@ -175,7 +176,14 @@ class Piece:
         possible = [(number, count) for number, count in pairs if 0 < number <= (count or 99)]
         return max(possible, key=lambda pair: pair[1] > 0, default=(0, 0))
 
-    def prints(self, text: str) -> bool:
-        """Whether this number, date or amount is printed here, however it is spaced. Two digits match by chance."""
-        digits, squashed = NOT_DIGITS.sub("", text), NOT_ALPHANUMERIC.sub("", fold(text))
+    def repeats(self, other: "Piece", name: str) -> bool:
+        """Whether the other piece's value of a field is printed anywhere here, however it is spaced."""
+        if not (value := other.findings.fields.get(name)):
+            return False
+        digits, squashed = NOT_DIGITS.sub("", value.text), NOT_ALPHANUMERIC.sub("", fold(value.text))
+        if name == "vendor_name":
+            return fuzz.partial_ratio(squashed, self.squashed) > 85
+        if name == "date" and LETTERS.search(value.text):  # The digits leave out a month that is spelled.
+            return squashed in self.squashed
+        # Shorter texts would match by chance.
         return (len(digits) > 2 and digits in self.numbers) or (len(squashed) > 5 and squashed in self.squashed)

@@ -1,7 +1,7 @@
 """Scores a splitter on batches and sheets that are put together from documents that it was not fitted on."""
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -15,23 +15,29 @@ from seetell.models.splitter.splitter import Splitter
 
 def score_splitter(
     splitter: Splitter, documents: Sequence[Sequence[PageText]], find: Find, count: int, seed: int
-) -> dict[str, list[bool]]:
-    """For each kind of file, whether each of its documents came out right. `count` files of each kind are made."""
-    rng, pool, verdicts = random.Random(seed), as_pieces(documents, find), defaultdict[str, list[bool]](list)
+) -> dict[str, Counter[str]]:
+    """For each kind of file, how many documents came out right or wrong, flagged or not.
+
+    `count` files of each kind are made.
+    """
+    rng, pool, verdicts = random.Random(seed), as_pieces(documents, find), defaultdict[str, Counter[str]](Counter)
 
     def split(pages: Sequence[PageText]) -> list[Part]:
         return list(splitter.split((replace(page, number=n) for n, page in enumerate(pages, 1)), find))
+
+    def judge(kind: str, right: bool, parts: Sequence[Part]) -> None:
+        flagged = any(not check.passed for part in parts for check in part.checks)
+        verdicts[kind][f"{'right' if right else 'wrong'}{' and flagged' * flagged}"] += 1
 
     def judge_batch(kind: str, batch: Sequence[Sequence[PageText]]) -> None:
         parts, first = split([page for pages in batch for page in pages]), 1
         for pages in batch:
             wanted, first = list(range(first, first + len(pages))), first + len(pages)
-            verdicts[kind].append(any([text.number for text in part.texts] == wanted for part in parts))
+            touched = [part for part in parts if any(text.number in wanted for text in part.texts)]
+            judge(kind, [[text.number for text in part.texts] for part in touched] == [wanted], touched)
 
     for pages in documents:
-        whole, *others = split(pages)
-        kind = "several pages, kept whole" if len(pages) > 1 else "one page, kept whole"
-        verdicts[kind].append(not others and all(check.passed for check in whole.checks))
+        judge_batch("alone, of several pages" if len(pages) > 1 else "alone, of one page", [pages])
     for _ in range(count):
         chosen = rng.sample(pool, 4)
         judge_batch("in a batch", [[piece.page for piece in document] for document in chosen])
@@ -39,6 +45,7 @@ def score_splitter(
             judge_batch("from one vendor", [[piece.page for piece in chosen[0]], following])
         for direction in "beside", "under":
             page, owned = compose.sheet(rng, [document[0] for document in chosen[:2]], direction)
-            found = [set(part.texts[0].lines) for part in split([page])]
-            verdicts[f"{direction} another"] += [any(len(own ^ each) <= 2 for each in found) for own in owned]
+            parts = split([page])
+            for own in owned:
+                judge(f"{direction} another", any(len(own ^ set(part.texts[0].lines)) <= 2 for part in parts), parts)
     return verdicts

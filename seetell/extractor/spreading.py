@@ -11,7 +11,7 @@ from typing import Any
 
 from seetell.core import storage
 from seetell.core.concurrency import ahead
-from seetell.core.documents import Skipped
+from seetell.core.documents import Skipped, count_pages
 from seetell.core.errors import DocumentError, UsageError
 from seetell.extractor.extractor import Extractor, Task
 from seetell.extractor.files import File, Source, files_in
@@ -65,10 +65,6 @@ def run_spread(
             yield from (run(file, in_worker=False) for file in last)
         else:
             yield from ahead(lambda file: run(file, in_worker=True), chain(last, files), QUEUED * count, workers.close)
-
-
-def count_pages(data: bytes) -> int:
-    return data.count(b"/MediaBox")
 
 
 def _run(extractor: Extractor, task: Task, file: File) -> list[Any]:
