@@ -16,6 +16,8 @@ from typing import NamedTuple
 import psutil
 from measuring import SEETELL, apart, peak_megabytes, server
 
+from seetell.settings import Settings
+
 QUESTION = "What is the customer number?"
 VERBS = {"extract": [], "read": [], "ask": [QUESTION], "marks": []}
 REPEATS, ENOUGH = 5, 1.0  # a short call is repeated so often, or until it has taken so many seconds
@@ -24,6 +26,16 @@ REPEATS, ENOUGH = 5, 1.0  # a short call is repeated so often, or until it has t
 class Call(NamedTuple):
     verb: str
     file: Path
+    fields: tuple[str, ...] = ()  # questions, each under its own name
+    vendors: str | None = None
+    learn_from: str | None = None
+
+    def settings(self) -> Settings:
+        fields = {f"field{number}": question for number, question in enumerate(self.fields)}
+        return Settings(fields=fields, vendors=self.vendors, learn_from=self.learn_from)
+
+    def field_options(self) -> list[str]:
+        return [f"{name}={question}" for name, question in self.settings().fields.items()]
 
 
 class Cost(NamedTuple):
@@ -38,7 +50,7 @@ def python(calls: list[Call], warm_up: Path) -> Iterator[Cost]:
 def _in_process(call: Call, warm_up: Path) -> Cost:
     from seetell import Extractor
 
-    method = getattr(Extractor(), call.verb)
+    method = getattr(Extractor(call.settings()), call.verb)
 
     def once(file: Path) -> None:
         if error := method(file, *VERBS[call.verb]).error:
@@ -51,6 +63,9 @@ def _in_process(call: Call, warm_up: Path) -> Cost:
 def command(calls: list[Call], _: Path) -> Iterator[Cost]:
     def once(call: Call, peaks: list[int]) -> None:
         words = [*SEETELL, call.verb, str(call.file), *VERBS[call.verb], "--json"]
+        words += [f"--field={field}" for field in call.field_options()]
+        words += [f"--vendors={call.vendors}"] * bool(call.vendors)
+        words += [f"--learn-from={call.learn_from}"] * bool(call.learn_from)
         with subprocess.Popen(words, stdout=subprocess.DEVNULL) as process:
             _, status, usage = os.wait4(process.pid, 0)
         if status:
@@ -73,13 +88,12 @@ def _as_jobs(calls: list[Call], warm_up: Path) -> list[Cost]:
     import ray
 
     from seetell.jobs.bulk import run
-    from seetell.settings import Settings
 
-    def once(verb: str, file: Path) -> None:
-        task, fields = ("extract", {"answer": QUESTION}) if verb == "ask" else (verb, {})
+    def once(call: Call) -> None:
+        call = call._replace(verb="extract", fields=(QUESTION,)) if call.verb == "ask" else call
         with tempfile.TemporaryDirectory() as destination:
-            if not run([str(file)], destination, Settings(fields=fields), task).done:
-                raise SystemExit(f"{verb} failed on {file}.")
+            if not run([str(call.file)], destination, call.settings(), call.verb).done:
+                raise SystemExit(f"{call.verb} failed on {call.file}.")
 
     try:
         return list(_warm(once, calls, warm_up, psutil.Process(), "ray::"))
@@ -93,9 +107,10 @@ def http(calls: list[Call], warm_up: Path) -> Iterator[Cost]:
     with server(1, "--max-megabytes=1000") as (process, url), requests.Session() as session:
         session.trust_env = False  # no proxy
 
-        def once(verb: str, file: Path) -> None:
-            fields = {"question": QUESTION} if verb == "ask" else {}
-            session.post(f"{url}/v1/{verb}", fields, files={"file": file.read_bytes()}).raise_for_status()
+        def once(call: Call) -> None:
+            form = {"ask": {"question": QUESTION}, "extract": {"split": "true", "field": call.field_options()}}
+            files = {"file": call.file.read_bytes()}
+            session.post(f"{url}/v1/{call.verb}", form.get(call.verb), files=files).raise_for_status()
 
         while process.status() != psutil.STATUS_ZOMBIE:
             with suppress(requests.ConnectionError):
@@ -106,13 +121,13 @@ def http(calls: list[Call], warm_up: Path) -> Iterator[Cost]:
 
 
 def _warm(
-    once: Callable[[str, Path], None], calls: list[Call], warm_up: Path, parent: psutil.Process, title: str
+    once: Callable[[Call], None], calls: list[Call], warm_up: Path, parent: psutil.Process, title: str
 ) -> Iterator[Cost]:
     """The memory is the highest that any of Ray's processes of this title has held since it started."""
     for verb in dict.fromkeys(call.verb for call in calls):
-        once(verb, warm_up)
+        once(Call(verb, warm_up))
     for call in calls:
-        seconds, peaks = _median(partial(once, *call)), []
+        seconds, peaks = _median(partial(once, call)), []
         for process in parent.children(recursive=True):
             with suppress(psutil.NoSuchProcess, FileNotFoundError):
                 if title in " ".join(process.cmdline()[:1]):

@@ -60,6 +60,8 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def wrapper(field: list[str] | None = None, company: list[str] | None = None, **arguments: Any) -> None:
         chosen = {name: arguments.pop(name) for name in OPTIONS} | {"company": company or ()}
+        if (learn_from := chosen["learn_from"]) not in (None, arguments.get("out"), arguments.get("keep")):
+            _check_destination(learn_from)
         command(settings=Settings(fields=pairs(field, "--field room='room number'"), **chosen), **arguments)
 
     keyword, defaults = inspect.Parameter.KEYWORD_ONLY, Settings()
@@ -72,6 +74,14 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
     wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return wrapper
+
+
+def _check_destination(root: str) -> None:
+    """A mistyped destination has no approved documents, and would silently teach nothing."""
+    from seetell.destination import Destination
+
+    if Destination(root).recipe() is None:
+        raise UsageError(f"--learn-from needs the --out of a job or the --keep of a server, and {root} is neither.")
 
 
 def pairs(given: list[str] | None, example: str) -> dict[str, str]:

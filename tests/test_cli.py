@@ -3,8 +3,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import openpyxl
 import pytest
 
+from tests.batches import FIRST, TAXI, pdf
 from tests.slips import slip
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
@@ -38,16 +40,28 @@ def test_a_bad_file_fails_alone_with_status_1(tmp_path):
     assert done.returncode == 1
 
 
+def test_a_folder_goes_to_a_workbook_without_ray_and_what_is_skipped_is_named(tmp_path):
+    (inbox := tmp_path / "in").mkdir()
+    (inbox / "batch.pdf").write_bytes(pdf(FIRST, TAXI))
+    (inbox / "cut.pdf").write_bytes(pdf(FIRST)[:500])
+    (inbox / "notes.txt").write_text("Call the printer.")
+    done = seetell("extract", inbox, "--to", tmp_path / "march.xlsx", before=without("ray"))
+    assert (done.returncode, done.stdout[:11]) == (1, "3 documents")
+    assert f"Skipped {inbox / 'notes.txt'}" in done.stderr and f"Failed: {inbox / 'cut.pdf'}" in done.stderr
+    cells = {cell for sheet in openpyxl.load_workbook(tmp_path / "march.xlsx") for row in sheet.values for cell in row}
+    assert {f"{inbox / 'batch.pdf'}#2", str(inbox / "notes.txt"), 1608, 19.4} <= cells
+
+
 def test_tables_show_a_documents_text_as_text(tmp_path):
     slip()[0].draw().save(file := tmp_path / "[red]a\x1b[2J.png")
     extracted, read = seetell("extract", file).stdout, seetell("read", file).stdout
     assert "[red]a" in extracted and "\x1b" not in extracted
-    assert "24.23" in extracted and "Ground coffee    12.75" in read
+    assert "gross 24.23" in extracted and "receipt, confidence" in extracted and "Ground coffee    12.75" in read
 
 
 def test_a_wrong_call_ends_with_status_2_and_a_message():
-    for option, word in ("--locale=klingon", "klingon"), ("--field=room", "room"), ("--model=nope", "nope"):
-        done = seetell("extract", EXAMPLES / "files", option)
+    for option in "--locale=klingon", "--field=room", "--model=nope", "--learn-from=nowhere", "--vendors=gone.csv":
+        done, word = seetell("extract", EXAMPLES / "files", option), option.partition("=")[2]
         assert (done.returncode, done.stdout) == (2, "")
         assert word in done.stderr and "Traceback" not in done.stderr
 

@@ -69,6 +69,17 @@ def next_from_vendor(rng: random.Random, pages: Sequence[Piece]) -> list[PageTex
     return [redrawn(piece.page) for piece in pages]
 
 
+def scanned_again(rng: random.Random, piece: Piece) -> PageText:
+    """The page with other misreadings, as a second copy of it has."""
+    rate = rng.uniform(0.02, 0.15)
+
+    def misread(word: Word) -> Word:
+        place, slip = rng.randrange(len(word.text)), rng.choice("01358el")
+        return replace(word, text=word.text[:place] + slip + word.text[place + 1 :]) if rng.random() < rate else word
+
+    return replace(piece.page, lines=tuple(Line.of(list(map(misread, line.words)), 1) for line in piece.page.lines))
+
+
 def sheet(rng: random.Random, pieces: Sequence[Piece], direction: Direction) -> tuple[PageText, list[set[Line]]]:
     """Documents laid on one page, and the lines of each."""
     askew, edge, placed = rng.choice([0, 1, 6, 6]), 0.0, list[list[Line]]()

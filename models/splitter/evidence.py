@@ -13,9 +13,10 @@ from rapidfuzz import fuzz, process
 
 from seetell.models.splitter.copies import overlap
 from seetell.models.splitter.cuts import Cut
-from seetell.models.splitter.pieces import Piece, vocabulary
+from seetell.models.splitter.pieces import Cues, Piece, vocabulary
 
 Measures = dict[str, float]
+BAND_LINES = 150  # the most lines of a head or a footer that are compared
 A4 = 842 / 595  # Sizes are compared as if each page were fitted to this shape, which scanners and mergers often do.
 
 
@@ -39,8 +40,12 @@ def turn_by_text(turn: Turn) -> Measures:
     last, page = turn.last, turn.page
     (number, count), (last_number, last_count) = turn.page_number, last.page_number
     numbers = turn.first.numbers | last.numbers
-    long_lines = np.mean([len(entry.line.words) > 7 for entry in page.legible])
+    short = np.array([len(entry.line.words) <= 7 for entry in page.legible])
     known_words = len(page.words & (turn.first.words | last.words)) / max(len(page.words), 1)
+    # A page that goes on either has no head of its own or repeats the one before. A new document has a new one.
+    running_head = _repeated(last, page, lambda depths: depths < 0.7)
+    new_head = (page.depths < 0.4) & ~running_head
+    new_cues = Cues._make(page.cues[new_head & short].any(0))
     return _signed(
         {
             "page_is_first": number == 1,
@@ -53,8 +58,13 @@ def turn_by_text(turn: Turn) -> Measures:
             "has_everything": page.has.date and page.has.amount and page.has.total,
             "has_time": page.has.time,
             "title_at_top": _title_at_top(page),
-            "date_at_top": any(e.cues.date and depth < 0.4 for e, depth in zip(page.legible, page.depths, strict=True)),
             "large_head": _large_head(page),
+            "new_title_at_top": new_cues.title,
+            "new_date_at_top": new_cues.date,
+            "new_large_line": _ratio(page.heights[new_head].max(initial=page.line_height), page.line_height, 2),
+            "new_head_before_amounts": _share(new_head, page.depths < 0.4)
+            * min(1, 3 * _first_amount(page))
+            * page.has.amount,
             "lines": min(1, math.log(len(page.legible)) / math.log(40)),
             "legible": len(page.legible) / len(page.entries),
             "other_text_size": _ratio(_text_size(page), _text_size(last), 1.5),
@@ -71,9 +81,9 @@ def turn_by_text(turn: Turn) -> Measures:
             "continued": any(vocabulary().continued.search(piece.folded) for piece in (last, page)),
             "shared_references": min(1, sum(len(each) > 5 for each in page.numbers & numbers) / 3),
             "known_references": _known_share(page.numbers, numbers),
-            "same_footer": _repeated(last, page, lambda depth: depth > 0.9),
-            "same_header": _repeated(last, page, lambda depth: depth < 0.15),
-            "prose": float(long_lines),
+            "same_footer": _share(_repeated(last, page, lambda depths: depths > 0.9), page.depths > 0.9),
+            "same_header": _share(running_head, page.depths < 0.15),
+            "prose": 1 - short.mean(),
             "nothing_to_pay": not page.has.amount and not _title_at_top(page),
         },
     )
@@ -133,6 +143,7 @@ def cut_by_text(cut: Cut) -> Measures:
         },
         {
             "rows_in_line": _rows_in_line(first, second) if cut.direction == "beside" else 0,
+            "same_span": _shared_span(first, second) if cut.direction == "beside" else 0,
             "known_references": _known_share(second.numbers, first.numbers),
         },
     )
@@ -154,6 +165,7 @@ def cut_by_findings(cut: Cut) -> Measures:
         {
             "same_document_number": same["document_number"],
             "same_total": same["total"],
+            "one_vendor_two_forms": same["vendor_name"] and overlap(first.words, second.words) < 0.4,
             "one_is_other": any(piece.findings.type == "other" for piece in pieces),
         },
     )
@@ -221,15 +233,27 @@ def _known_share(numbers: frozenset[str], known: frozenset[str]) -> float:
     return len(long & known) / max(len(long), 1)
 
 
-def _repeated(last: Piece, page: Piece, where: Callable[[float], bool]) -> float:
-    """The share of the page's lines in one band that the last page has in that band too."""
-    earlier, later = (
-        [entry.folded for entry, depth in zip(piece.legible, piece.depths, strict=True) if where(depth)][:40]
-        for piece in (last, page)
+def _repeated(earlier: Piece, page: Piece, band: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """For each of the page's legible lines, whether it is in a band of depths in which the earlier page has it too."""
+    repeated, places = np.zeros(len(page.legible), bool), np.flatnonzero(band(page.depths))[:BAND_LINES]
+    known = [earlier.legible[place].folded for place in np.flatnonzero(band(earlier.depths))[:BAND_LINES]]
+    if known and len(places):
+        lines = [page.legible[place].folded for place in places]
+        repeated[places] = process.cdist(lines, known, scorer=fuzz.ratio).max(1) > 80
+    return repeated
+
+
+def _share(chosen: np.ndarray, among: np.ndarray) -> float:
+    return float((chosen & among).sum() / max(among.sum(), 1))
+
+
+def _shared_span(first: Piece, second: Piece) -> float:
+    """The columns of one document start and end at about the same heights."""
+    tops, bottoms = (
+        [extreme((piece.level * np.exp(1j * (piece.tilt - first.tilt))).imag) for piece in (first, second)]
+        for extreme in (np.min, np.max)
     )
-    if not earlier or not later:
-        return 0.0
-    return float(np.mean(process.cdist(later, earlier, scorer=fuzz.ratio).max(1) > 85))
+    return max(0, 1 - (np.ptp(tops) + np.ptp(bottoms)) / (8 * first.line_height))
 
 
 def _rows_in_line(first: Piece, second: Piece) -> float:

@@ -26,8 +26,10 @@ from seetell.models.splitter.pieces import Find, Piece
 from seetell.models.splitter.splitter import FILE, UNLIKELY, Regression, Stages, Weights
 
 Document = list[Piece]  # its pages that are not blank
-PENALTY = 0.15  # on the squared weights
-MISSED = 0.1  # the share of found values that are hidden, since the model knows its own training documents too well
+PENALTY = 0.5  # on the squared weights
+# The share of a page's found values that is hidden. The model knows its own training documents too well, and on a poor
+# scan or in an unknown script it finds little.
+MISSED = (0, 0, 0, 0.2, 0.6)
 SINGLE = 6  # the weight of a page that holds one document, as nearly all pages do
 MIN_LINES = 12  # of a page that is rearranged
 
@@ -60,9 +62,9 @@ def as_pieces(documents: Sequence[Sequence[PageText]], find: Find) -> list[Docum
 def _forgetful(find: Find) -> Find:
     def find_less(pages: Sequence[PageText]) -> Findings:
         findings, rng = find(pages), random.Random(" ".join(line.text for line in pages[0].lines))
-        return findings.model_copy(
-            update={"fields": {n: v for n, v in findings.fields.items() if rng.random() > MISSED}}
-        )
+        missed = rng.choice(MISSED)
+        fields = {name: value for name, value in findings.fields.items() if rng.random() >= missed}
+        return findings.model_copy(update={"fields": fields})
 
     return find_less
 
@@ -81,7 +83,7 @@ def _turns(rng: random.Random, pools: Sequence[list[Document]], count: int) -> I
         for document in pool:
             yield from within(document, min(5, count / 6 / max(turns, 1)))
     # Terms, stamps and the backs of forms look nothing like the page before them, so they may follow any document.
-    backs = [page for pool in pools for document in pool for page in document[1:] if not page.has.total]
+    backs = [page for pool in pools for document in pool for page in document[1:] if not page.has.amount]
     for _ in range(count // 3 if backs else 0):
         before = rng.choice(rng.choice(pools))
         yield Example(Turn(before[0], before[-1], rng.choice(backs)), False)
@@ -95,6 +97,10 @@ def _turns(rng: random.Random, pools: Sequence[list[Document]], count: int) -> I
             after = pieces(compose.in_two_pages(rng, after[0]))
         if not is_copy(before[0], after[0]):
             yield Example(Turn(before[0], before[-1], after[0]), True)
+        if rng.random() < 0.1 and not is_copy(
+            after[0], again := Piece.of(compose.scanned_again(rng, after[0]), after[0].find)
+        ):
+            yield Example(Turn(after[0], after[-1], again), False)
         if rng.random() < 0.6 and (following := compose.next_from_vendor(rng, before)):
             yield Example(Turn(before[0], before[-1], pieces(following)[0]), True)
 

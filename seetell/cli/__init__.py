@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from seetell.cli import documents, export, serving
+from seetell.cli import correct, documents, export, serving
 from seetell.command import run
 
 app = typer.Typer(
@@ -14,7 +14,8 @@ app = typer.Typer(
     add_completion=False,
 )
 for command in (
-    documents.extract, documents.read, documents.ask, documents.marks, export.export, serving.review, serving.serve,
+    documents.extract, documents.read, documents.ask, documents.marks, export.export, correct.correct,
+    serving.review, serving.serve,
 ):  # fmt: skip
     app.command()(command)
 

@@ -2,7 +2,9 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 
 Out = Annotated[str | None, typer.Option(metavar="DEST", help="Run as a Ray Data job, into Parquet here.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON result a line.")]
+Redo = Annotated[bool, typer.Option("--redo", help="With --out, also do again what older models or settings made.")]
 Workers = Annotated[int | None, typer.Option(min=1, help="Processes to use without --out. Default: one for each core.")]
 
 
@@ -27,7 +30,9 @@ def extract(
     settings: Settings,
     sources: Sources,
     as_json: AsJson = False,
+    to: Annotated[str | None, typer.Option(metavar="FILE", help="Write a .xlsx, .csv or .jsonl file.")] = None,
     out: Out = None,
+    redo: Redo = False,
     page_timeout: PageTimeout = PAGE_TIMEOUT,
     workers: Workers = None,
     draw: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Write the pages with their polygons.")] = None,
@@ -36,15 +41,23 @@ def extract(
 
     seetell extract receipt.jpg
 
+    seetell extract inbox/ --to march.xlsx
+
     seetell extract invoices/ --json --field room="room number"
 
     seetell extract s3://invoices/2026/ --out s3://results/2026/
     """
-    if out is not None:
-        if draw:
-            raise UsageError("--draw does not go with --out. `seetell review` shows a job's documents.")
-        return _as_job("extract", sources, out, settings, as_json, page_timeout)
-    emit(_results("extract", sources, settings, workers, _name_skipped, draw), as_json)
+    if out is not None and draw:
+        raise UsageError("--draw does not go with --out. `seetell review` shows a job's documents.")
+    if to and (out is not None or as_json):
+        raise UsageError("--to goes with neither --out nor --json. `seetell export` writes a job's results to a file.")
+    if out is not None or redo:
+        return _as_job("extract", sources, out, settings, as_json, page_timeout, redo)
+    skipped: list[Skipped] = []
+    results = _results("extract", sources, settings, workers, skipped, draw)
+    if to:
+        return _export(results, to, skipped)
+    emit(results, as_json)
 
 
 @with_settings
@@ -53,6 +66,7 @@ def read(
     sources: Sources,
     as_json: AsJson = False,
     out: Out = None,
+    redo: Redo = False,
     page_timeout: PageTimeout = PAGE_TIMEOUT,
     workers: Workers = None,
 ) -> None:
@@ -60,9 +74,9 @@ def read(
 
     seetell read scan.pdf --json
     """
-    if out is not None:
-        return _as_job("read", sources, out, settings, as_json, page_timeout)
-    emit(_results("read", sources, settings, workers, _name_skipped), as_json)
+    if out is not None or redo:
+        return _as_job("read", sources, out, settings, as_json, page_timeout, redo)
+    emit(_results("read", sources, settings, workers, []), as_json)
 
 
 @with_settings
@@ -71,6 +85,7 @@ def marks(
     sources: Sources,
     as_json: AsJson = False,
     out: Out = None,
+    redo: Redo = False,
     page_timeout: PageTimeout = PAGE_TIMEOUT,
     workers: Workers = None,
 ) -> None:
@@ -78,9 +93,9 @@ def marks(
 
     seetell marks page.jpg
     """
-    if out is not None:
-        return _as_job("marks", sources, out, settings, as_json, page_timeout)
-    emit(_results("marks", sources, settings, workers, _name_skipped), as_json)
+    if out is not None or redo:
+        return _as_job("marks", sources, out, settings, as_json, page_timeout, redo)
+    emit(_results("marks", sources, settings, workers, []), as_json)
 
 
 @with_settings
@@ -107,18 +122,19 @@ def ask(
     if not question.strip() or (Path(question).suffix and os.path.isfile(question) and not os.path.exists(file)):
         raise UsageError('Name the file and then the question, as in: seetell ask folio.pdf "What is the total?"')
     extractor, chosen = Extractor(settings), Llm.named(llm, llm_url)
-
+    answer = partial(extractor.explain, llm=chosen) if chosen else extractor.ask
     found = storage.documents([file], lambda *skipped: _name_skipped(Skipped(*skipped)))
-    emit(
-        (extractor.explain(each, question, chosen) if chosen else extractor.ask(each, question) for each in found),
-        as_json,
-    )
+    emit((answer(document, question) for document in found), as_json)
 
 
-def _as_job(task: str, sources: list[str], out: str, settings: Settings, as_json: bool, page_timeout: float) -> None:
+def _as_job(
+    task: str, sources: list[str], out: str | None, settings: Settings, as_json: bool, page_timeout: float, redo: bool
+) -> None:
+    if out is None:
+        raise UsageError("--redo needs --out. Without it, every document is extracted anew anyway.")
     from seetell.jobs.bulk.terminal import run_aloud
 
-    run_aloud(task, sources, out, settings, as_json, page_timeout)
+    run_aloud(task, sources, out, settings, as_json, page_timeout, redo)
 
 
 def _results(
@@ -126,10 +142,15 @@ def _results(
     sources: list[str],
     settings: Settings,
     workers: int | None,
-    on_skip: Callable[[Skipped], None],
+    skipped: list[Skipped],
     draw: Path | None = None,
 ) -> Iterator[Outcome]:
+    """What is skipped is named at once, and added to `skipped`."""
     from seetell import Extractor
+
+    def on_skip(each: Skipped) -> None:
+        _name_skipped(each)
+        skipped.append(each)
 
     for file, results in Extractor(settings).run_all(task, sources, workers, on_skip):
         for result in results:
@@ -138,6 +159,23 @@ def _results(
 
                 draw_pages(file.data, result, draw, settings.review_threshold)
             yield result
+
+
+def _export(results: Iterable[Outcome], to: str, skipped: list[Skipped]) -> None:
+    from seetell.destination.export import export_results
+
+    counts = Counter[str]()
+
+    def counted(result: Outcome) -> Outcome:
+        if result.error:
+            print(visible(f"Failed: {result.source}. {result.error.message}"), file=sys.stderr)
+        counts.update(failed=bool(result.error), flagged=not result.error and getattr(result, "needs_review", False))
+        return result
+
+    files, documents, duplicates = export_results(map(counted, results), to, skipped)
+    among = f"{counts['flagged']:,} to review, {counts['failed']:,} failed, {duplicates:,} likely duplicates"
+    print(f"{documents:,} document{'s' * (documents != 1)} ({among}): {', '.join(map(str, files))}")
+    raise typer.Exit(counts["failed"] > 0)
 
 
 def _name_skipped(skipped: Skipped) -> None:
