@@ -114,7 +114,7 @@ def run(command: typer.Typer | Callable[..., None]) -> None:
     logging.getLogger("seetell").addHandler(handler)
     logging.getLogger("seetell").setLevel(logging.INFO)
     app = command if isinstance(command, typer.Typer) else application(command)
-    app.pretty_exceptions_enable = False  # they would print documents' text among the locals
+    app.pretty_exceptions_enable = False  # They would print documents' text among the local variables.
     try:
         app()
     except UsageError as error:

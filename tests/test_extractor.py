@@ -151,6 +151,8 @@ def test_questions_are_answered_from_the_page_or_not_at_all():
     result = Extractor(fields={"locker": "locker number", "room": "room number"}).extract(data)
     assert (result.custom["locker"].text, result.custom["room"]) == ("B-417", None)
     assert Extractor().ask(data, "What is the total?").answer.value == "24.23"
+    pairs = {pair.caption.text.strip(":"): pair.value.value for pair in Extractor().pairs(data).pairs}
+    assert pairs["Locker number"] == "B-417"
 
 
 def test_an_unreadable_file_is_a_failed_result_that_names_the_cause(extractor, tmp_path):

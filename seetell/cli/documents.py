@@ -69,14 +69,19 @@ def read(
     redo: Redo = False,
     page_timeout: PageTimeout = PAGE_TIMEOUT,
     workers: Workers = None,
+    pairs: Annotated[bool, typer.Option("--pairs", help="Also give each caption with its value.")] = False,
 ) -> None:
     """Read the text, with a polygon for each line and word.
 
     seetell read scan.pdf --json
+
+    seetell read folio.pdf --pairs
     """
+    if pairs and out is not None:
+        raise UsageError("--pairs does not go with --out. A job answers the questions that --field names.")
     if out is not None or redo:
         return _as_job("read", sources, out, settings, as_json, page_timeout, redo)
-    emit(_results("read", sources, settings, workers, []), as_json)
+    emit(_results("pairs" if pairs else "read", sources, settings, workers, []), as_json)
 
 
 @with_settings

@@ -57,6 +57,7 @@ def _(result: Reading) -> None:
     for page in range(1, len(result.pages) + 1):
         for row in in_rows(line for line in result.lines if line.page == page):
             console.print(plain("    ".join(line.text for line in row)), soft_wrap=True)
+    values([(pair.caption.text, pair.value) for pair in getattr(result, "pairs", ())], heading="caption")
 
 
 @body.register
@@ -99,8 +100,8 @@ def _pages(result: Extraction) -> str:
     return f", page {first}" if first == last else f", pages {first} to {last}"
 
 
-def values(named: list[tuple[str, Value | None]]) -> None:
-    table = Table("field", "value", "confidence", "page: x, y", box=box.SIMPLE_HEAD)
+def values(named: list[tuple[str, Value | None]], heading: str = "field") -> None:
+    table = Table(heading, "value", "confidence", "page: x, y", box=box.SIMPLE_HEAD)
     for name, value in named:
         if value:
             places = [(region.page, *bounds(region.polygon)) for region in value.regions[:1]]

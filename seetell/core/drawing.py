@@ -15,8 +15,8 @@ from seetell.core.geometry import Polygon, Transform, as_polygon, bounds
 from seetell.core.parts import pages_in, part_of
 from seetell.core.result import Extraction
 
-PIXELS, SIDE = 4_000_000, 16_000  # a picture's most; small print on A4 stays legible
-NARROWEST = 600  # px of a drawn page, for the captions' sake
+MAX_PIXELS, MAX_SIDE = 4_000_000, 16_000  # of a picture; at this size small print on A4 is still legible
+MIN_WIDTH = 600  # px; a narrower page is enlarged, so that its captions fit beside it
 Colour = tuple[int, int, int]
 SURE, DOUBTFUL, TABLE, INK = (15, 118, 110), (194, 101, 0), (67, 86, 190), (30, 36, 44)
 
@@ -29,7 +29,7 @@ class Shape(NamedTuple):
 
 def picture(page: Page) -> Image.Image:
     image = page.image("RGB")
-    scale = min(1, math.sqrt(PIXELS / (image.width * image.height)), SIDE / max(image.size))
+    scale = min(1, math.sqrt(MAX_PIXELS / (image.width * image.height)), MAX_SIDE / max(image.size))
     return _scaled(image, scale)
 
 
@@ -52,7 +52,7 @@ def draw_pages(data: bytes, result: Extraction, folder: Path, threshold: float) 
 def drawn(page: Page, result: Extraction, threshold: float) -> Image.Image:
     """The page, with the fields' names in a margin on its right, where they hide no print."""
     image = picture(page)
-    image = _scaled(image, max(1, min(NARROWEST / image.width, SIDE / image.height)))
+    image = _scaled(image, max(1, min(MIN_WIDTH / image.width, MAX_SIDE / image.height)))
     frame = Transform.scale(image.width / page.width, image.height / page.height)
     shapes = [shape._replace(polygon=frame.polygon(shape.polygon)) for shape in _shapes(result, page.number, threshold)]
     captioned = sorted((shape for shape in shapes if shape.caption), key=lambda shape: _anchor(shape)[::-1])
@@ -91,14 +91,14 @@ def _shapes(result: Extraction, page: int, threshold: float) -> Iterator[Shape]:
 
 
 def _grown(polygon: Polygon, margin: float) -> Polygon:
-    """So that an outline does not touch the print."""
+    """The polygon with a margin, so that its outline does not touch the print."""
     corners = np.array(polygon)
     sides = [corners - np.roll(corners, step, axis=0) for step in (1, -1)]  # each [4, 2], pointing at its corner
     return as_polygon(corners + margin * sum(side / np.hypot(*side.T)[:, None].clip(1e-6) for side in sides))
 
 
 def _anchor(shape: Shape) -> tuple[float, float]:
-    """Where a caption's line starts: under the print, so that it strikes none through."""
+    """Where a caption's line starts: under the print, so that it crosses out no text."""
     _, _, right, bottom = bounds(shape.polygon)
     return right, bottom
 

@@ -4,7 +4,7 @@ import copy
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from seetell.core.documents import Skipped
 from seetell.core.errors import UsageError
@@ -18,8 +18,11 @@ from seetell.extractor.models import Models
 from seetell.extractor.path import extract_file
 from seetell.extractor.results import Contents, Job
 
+if TYPE_CHECKING:
+    from seetell.extractor.pairs import PairedReading
+
 log = logging.getLogger(__name__)
-Task = Literal["extract", "read", "marks"]
+Task = Literal["extract", "read", "pairs", "marks"]
 
 
 class Extractor(Models):
@@ -34,7 +37,7 @@ class Extractor(Models):
         """A copy with another `locale`, `fields`, `marks` or `review_threshold`, which shares the models."""
         if fixed := sorted(options.keys() - {"locale", "fields", "marks", "review_threshold"}):
             raise UsageError(f"Another {fixed[0]} needs an Extractor of its own.")
-        _ = self.reader, self.model, self.splitter, self.vendors  # They are loaded first, so that the copy has them.
+        _ = self.reader, self.model, self.splitter, self.answerer, self.vendors  # so that the copy has them
         other = copy.copy(self)
         Models.__init__(other, self.settings, **options)
         return other
@@ -99,6 +102,10 @@ class Extractor(Models):
     ) -> Reading:
         return self.job("read").on_first(source, name, on_page, part)
 
+    def pairs(self, source: Source, name: str | None = None, on_page: OnPage | None = None) -> "PairedReading":
+        """As `read`, with each caption and its value under `pairs`."""
+        return self.job("pairs").on_first(source, name, on_page)
+
     def marks(
         self, source: Source, name: str | None = None, on_page: OnPage | None = None, *, part: Outcome | None = None
     ) -> Marks:
@@ -126,6 +133,11 @@ class Extractor(Models):
         """The work of a task. Making it loads what it needs, so that a wrong setting is refused before any file."""
         if task == "read":
             return Job(partial(tasks.read_file, self), Reading, {"model": self.reader.name})
+        if task == "pairs":
+            from seetell.extractor.pairs import PairedReading, pairs_in_file
+
+            model = f"{self.reader.name}, {self.answerer.name}"
+            return Job(partial(pairs_in_file, self), PairedReading, {"model": model})
         if task == "marks":
             return Job(partial(tasks.marks_in_file, self), Marks, {"model": self.marks_model.name})
         work, _ = partial(extract_file, self, groups or {}), self.vendors

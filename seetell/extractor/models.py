@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from seetell.core.concurrency import ahead
 from seetell.core.documents import Page
@@ -14,6 +14,7 @@ from seetell.models.catalogue import (
     Model,
     PageReader,
     PixelModel,
+    load,
     load_marks_model,
     load_model,
     load_reader,
@@ -23,6 +24,9 @@ from seetell.models.reading import page_text
 from seetell.models.runtime import locate
 from seetell.models.splitter.splitter import Splitter
 from seetell.settings import Settings
+
+if TYPE_CHECKING:
+    from seetell.models.answerer.answerer import Answerer
 
 
 class Models:
@@ -45,7 +49,7 @@ class Models:
     def reader(self) -> PageReader:
         if self.reads_for_itself and isinstance(self.model, PixelModel):
             return self.model
-        return load_reader(self.settings.reader or "reader")
+        return load_reader(self.settings.reader or "reader", self.settings.locale)
 
     @cached_property
     def model(self) -> Model | PixelModel:
@@ -54,6 +58,10 @@ class Models:
     @cached_property
     def marks_model(self) -> MarksModel:
         return load_marks_model(self.settings.marks_model)
+
+    @cached_property
+    def answerer(self) -> "Answerer":
+        return load("answerer", "answerer")
 
     @cached_property
     def splitter(self) -> Splitter:

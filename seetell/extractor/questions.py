@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from seetell.core.interpret import Normaliser, Values
-from seetell.core.lookup import field_asked, look_up
 from seetell.core.result import Value
 from seetell.core.text import PageText
 from seetell.extractor.models import Models
@@ -20,12 +19,16 @@ def answers(
 
     `values` gives the document's extraction, and is called only when that is needed.
     """
-    found = {}
-    for question in questions:
-        own = values().fields[field] if (field := field_asked(question)) else None
-        if answer := own or (look_up(question, texts) if told is None else told.get(question)):
-            found[question] = answer if own else answer.model_copy(update={"value": None})
+    if not questions:
+        return {}
+    if told is None:
+        found = models.answerer.answer(questions, texts, lambda: values().fields)
+    else:
+        found = {question: answer.model_copy(update={"value": None}) for question, answer in told.items()}
+        fields = {question: values().fields.get(models.answerer.field_asked(question) or "") for question in questions}
+        found |= {question: value for question, value in fields.items() if value}
     if not found:
         return {}
-    normaliser = Normaliser(values().findings, texts, models.settings.locale)
-    return {question: normaliser.custom(answer) for question, answer in found.items()}
+    # A field's value that could not be normalised stays null, as it is in the extraction.
+    normaliser, own = Normaliser(values().findings, texts, models.settings.locale), values().fields.values()
+    return {question: answer if answer in own else normaliser.custom(answer) for question, answer in found.items()}

@@ -1,7 +1,9 @@
 """The work on a file besides extraction. Each takes all of the file's pages as one document."""
 
+from collections.abc import Sequence
 from functools import cache
 
+from seetell.core.documents import Page
 from seetell.core.einvoices import read_einvoice
 from seetell.core.interpret import Values, normalise, reconcile
 from seetell.core.llm import Llm
@@ -15,8 +17,11 @@ from seetell.extractor.results import Found, sizes
 
 
 def read_file(models: Models, file: File) -> list[Found]:
-    pages = list(models.read_pages(file.pages()))
-    return [{"pages": sizes(pages), "lines": [line for page in pages for line in page.lines or ()]}]
+    return [reading_of(list(models.read_pages(file.pages())))]
+
+
+def reading_of(pages: Sequence[Page]) -> Found:
+    return {"pages": sizes(pages), "lines": [line for page in pages for line in page.lines or ()]}
 
 
 def marks_in_file(models: Models, file: File) -> list[Found]:
