@@ -1,14 +1,15 @@
-"""Real receipts with heads that no vendor printed. A set has few vendors, and a model would learn their names."""
+"""Real receipts with new names and addresses. A set has few vendors, and a model would learn them by heart."""
 
 import random
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, takewhile
 
 from seetell.core.geometry import Polygon
 from seetell.core.text import Line, Span, Word
+from seetell.core.values.vocabulary import is_legal_form
 from seetell.datasets.augmentation.clutter import beside, length, words_over
 from seetell.datasets.generators.commerce import invent_word
 from seetell.datasets.labels import Label, LabelledDocument
@@ -26,6 +27,7 @@ class Remixer:
         counts = Counter(vendors)
         self._odds = list(accumulate(counts[vendor] ** -0.5 for vendor in vendors))
         self._first_words: list[str] = []
+        self._signs: list[str] = []  # names without a legal form, as on a shop's sign over the company's name
         self._asides: list[str] = []  # between a name and its address: registration numbers, branches and the like
         self._address_lines: dict[tuple[bool, bool], list[str]] = {}
         for document in dict(zip(vendors, documents, strict=True)).values():
@@ -35,6 +37,8 @@ class Remixer:
     def _collect(self, document: LabelledDocument, name: Label, address: Label) -> None:
         lines, taken = document.pages[0].lines, {span.line for label in document.labels for span in label.spans}
         self._first_words.append(document.text(name).split()[0])
+        plain = takewhile(lambda word: not is_legal_form(word), document.text(name).split()[1:3])
+        self._signs.append(" ".join([self._first_words[-1], *plain]))
         between = range(name.spans[-1].line + 1, address.spans[0].line)
         self._asides += [lines[index].text for index in between if index not in taken]
         for at, span in enumerate(address.spans):
@@ -58,6 +62,8 @@ class Remixer:
         document = _rewritten(document, span, " ".join([*map(case, start), *rest[len(rest) > 3 :]]))
         if self._asides and rng.random() < 0.3:
             document = _with_line(document, head[1].spans[0].line, _respelled(rng, rng.choice(self._asides)))
+        if len(head[0].spans) == 1 and len(rest) > 2 and is_legal_form(rest[-1]) and rng.random() < 0.35:
+            document = _with_line(document, span.line, case(_respelled(rng, rng.choice(self._signs))))
         return document
 
 

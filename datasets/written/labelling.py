@@ -109,7 +109,7 @@ def _continues(document: LabelledDocument, earlier: Label, label: Label) -> bool
 
 
 def _lone_sum(document: LabelledDocument) -> list[Label]:
-    """A lone final sum that is captioned as due is both the total and the amount due, but was tagged as one."""
+    """A lone final sum that is captioned as due is also the total, and so is a lone item's amount with no sum."""
     named: dict[str, list[Label]] = defaultdict(list)
     for label in document.labels:
         named[label.name].append(label)
@@ -119,7 +119,8 @@ def _lone_sum(document: LabelledDocument) -> list[Label]:
         return [Label("amount_due", list(label.spans)) for label in named["total"]]
     is_paid = any(parse_amount(document.text(label)) for label in named["amount_paid"])
     if not named["total"] and not is_paid and document.type != "other":
-        return [Label("total", list(label.spans)) for label in named["amount_due"]]
+        only_item = named["item.amount"] if len(named["item.amount"]) == 1 and not named["tax.amount"] else []
+        return [Label("total", list(label.spans)) for label in named["amount_due"] or only_item]
     return []
 
 

@@ -66,6 +66,7 @@ def name_measures(predictions: TokenPredictions, names: Sequence[Candidate]) -> 
                 "cut_after": words[-1][-1].isalpha() and not forms[-1] and after[:1].isupper() and after[-1] != ":",
                 "whole_lines": not before and not after,
                 "wraps": len(found.spans) > 1,
+                "weak_link": len(words) > 1 and special.expit(-predictions.link(found.tokens[-1], found.tokens[:1])),
                 "repeats": math.log(min(4, max(1, printed.count(whole)))) * (len(whole) > 5),
                 "word_repeats": math.log(min(6, max(1, printed.count(key)))) * (len(key) > 3),
                 "in_domain": len(key) > 2 and any(key in domain for domain in domains),

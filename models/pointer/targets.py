@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from seetell.core.values.vocabulary import is_legal_form
 from seetell.datasets.labels import UNSURE, Label, LabelledDocument
 from seetell.models.manifest import Manifest
 from seetell.models.pointer.classes import CAPTION, NAMES, NOTHING
@@ -126,7 +127,9 @@ def _names(document: LabelledDocument, labelled: Labelled, layout: TokenLayout, 
     for column, name in enumerate(NAMES):
         printings = [tokens for label, tokens in labelled if label.name == name]
         printings = [tokens for tokens in printings if window.start <= tokens[0] < window.stop]
-        for tokens in printings:
+        # The books want the legal name, so a brand is right only where that is not printed.
+        legal = [tokens for tokens in printings if any(is_legal_form(layout.tokens[token].text) for token in tokens)]
+        for tokens in legal or printings:
             right[:, column] |= (firsts == min(tokens)) & (lasts == max(tokens))
         is_judged = right[:, column].any() if printings else _is_known(document, name)
         weights[column] = is_judged * (4.0 if name == "vendor_name" else 1.5)
