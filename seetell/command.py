@@ -59,10 +59,11 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def wrapper(field: list[str] | None = None, company: list[str] | None = None, **arguments: Any) -> None:
-        chosen = {name: arguments.pop(name) for name in OPTIONS} | {"company": company or ()}
+        chosen = {name: arguments.pop(name) for name in OPTIONS}
+        chosen.update(company=company or (), fields=pairs(field, "--field room='room number'"))
         if (learn_from := chosen["learn_from"]) not in (None, arguments.get("out"), arguments.get("keep")):
             _check_destination(learn_from)
-        command(settings=Settings(fields=pairs(field, "--field room='room number'"), **chosen), **arguments)
+        command(settings=Settings(**chosen), **arguments)
 
     keyword, defaults = inspect.Parameter.KEYWORD_ONLY, Settings()
     parameters = [

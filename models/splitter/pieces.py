@@ -114,7 +114,7 @@ class Piece:
 
     @cached_property
     def has(self) -> Cues:
-        return Cues._make(self.cues.any(0).tolist())
+        return Cues._make(bool(column.any()) for column in self.cues.T)
 
     @cached_property
     def polygons(self) -> np.ndarray:
@@ -168,7 +168,7 @@ class Piece:
         """The printed number of the page and the count of pages. Each is 0 where it is not printed."""
         known = vocabulary()
         found = [*known.page_number.finditer(self.folded)]
-        for entry in self.entries[:2] + self.entries[-3:]:
+        for entry in (*self.entries[:2], *self.entries[-3:]):
             # Without a caption, a lone number counts only between dashes.
             if (bare := known.bare_page_number.fullmatch(entry.folded)) and (bare[2] or entry.folded.count("-") == 2):
                 found.append(bare)

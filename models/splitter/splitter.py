@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, islice, tee, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -75,9 +75,9 @@ class _Document:
 
     def add(self, section: Section) -> None:
         self.texts.append(section.piece.text)
-        self.copied = 0
         if section.piece.legible:
             self.pieces.append(section.piece)
+            self.copied = 0
         if section.hides >= SUSPECTED:
             self.failed["one_invoice"] = f"Page {section.piece.page.number} may hold more than one document."
 
@@ -95,9 +95,8 @@ class _Document:
         passed |= {"split_certain": "It is clear where this document begins and ends."} if split else {}
         details = passed | self.failed
         checks = [Check(name=name, passed=name not in self.failed, detail=details[name]) for name in details]
-        return Part(
-            self.texts, checks, self.pieces[0].known_findings if len(self.texts) == len(self.pieces) == 1 else None
-        )
+        is_one_piece = len(self.texts) == len(self.pieces) == 1
+        return Part(self.texts, checks, self.pieces[0].known_findings if is_one_piece else None)
 
 
 class Splitter:
@@ -108,8 +107,8 @@ class Splitter:
     def split(self, pages: Iterable[PageText], find: Find) -> Iterator[Part]:
         """Each document as soon as the next has begun. `find` is the extraction model's."""
         document, split = _Document(), False
-        for piece, following in pairwise(chain((Piece.of(page, find) for page in pages), [None])):
-            assert piece
+        current, ahead = tee(Piece.of(page, find) for page in pages)
+        for piece, following in zip_longest(current, islice(ahead, 1, None)):
             page = piece.page
             for section in self.sections(piece):
                 starts = section.starts
@@ -120,8 +119,8 @@ class Splitter:
                 if starts and starts >= SPLIT:
                     doubts = {"split_certain": _doubt(page.number, section)} if starts < CERTAIN else {}
                     document.failed |= doubts
-                    yield document.part(split := True)
-                    document = _Document(failed=doubts)
+                    yield document.part(split=True)
+                    document, split = _Document(failed=doubts), True
                 elif starts and starts >= SUSPECTED:
                     document.failed["one_invoice"] = f"Page {page.number} may be the start of another document."
                 document.add(section)
@@ -160,15 +159,17 @@ class Splitter:
                 plausible.append((by_text, stages, cut))
         plausible.sort(key=lambda each: -each[0])
         scored = [(stages.findings.probability(cut_by_findings(cut)), cut) for _, stages, cut in plausible[:TRIED]]
-        probability, cut = max(scored, key=lambda each: each[0], default=(0.0, None))
-        if cut is None or probability < SPLIT:
+        if not scored:
+            return [Section(piece)]
+        probability, cut = max(scored, key=lambda each: each[0])
+        if probability < SPLIT:
             return [Section(piece, hides=probability)]
         before, (following, *others) = self.sections(cut.first), self.sections(cut.second)
         # Another cut that is nearly as likely, and was not made too, may be the true one.
         made = set(accumulate(len(section.piece.entries) for section in (*before, following, *others)))
         rivals = [p for p, other in scored if other.direction == cut.direction and len(other.first.entries) not in made]
         if _odds(max(rivals, default=0)) > _odds(probability) / CLEAR_LEAD:
-            probability = SPLIT
+            probability = SPLIT  # The cut is still made, but as a doubtful one.
         return [*before, following._replace(starts=probability), *others]
 
 

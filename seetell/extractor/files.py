@@ -11,7 +11,7 @@ from typing import BinaryIO
 from PIL import Image
 
 from seetell.core import storage
-from seetell.core.documents import MAX_BYTES, Member, Page, Skipped, check_bytes, load_pages, unpack
+from seetell.core.documents import Member, Page, Skipped, check_bytes, load_pages, unpack
 from seetell.core.documents.page import Mode
 from seetell.core.errors import DocumentError, UsageError
 from seetell.core.parts import member_of, pages_in
@@ -92,7 +92,7 @@ def _bytes(source: Source) -> bytes:
         if isinstance(source, str | os.PathLike):
             check_bytes(os.stat(source).st_size)
             return Path(source).read_bytes()
-        data = source if isinstance(source, bytes) else source.read(MAX_BYTES + 1)
+        data = source if isinstance(source, bytes) else source.read()
     except OSError as error:
         raise DocumentError("unreadable", f"The file cannot be opened: {error.strerror or error}.") from error
     if not isinstance(data, bytes):

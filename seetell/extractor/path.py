@@ -19,7 +19,7 @@ from seetell.extractor.results import Found, sizes
 from seetell.models.catalogue import PixelModel
 
 
-class Seen(NamedTuple):
+class ModelOutput(NamedTuple):
     findings: Findings  # the values as they are printed
     answers: Mapping[str, Value] | None = None  # from a model that takes questions
     checks: Sequence[Check] = ()  # of the page against its e-invoice
@@ -37,13 +37,13 @@ def extract_file(models: Models, groups: Mapping[str, Groups], file: File) -> li
 def extract_document(models: Models, file: File, part: Part, pages: Sequence[Page]) -> Found:
     settings, texts = models.settings, [text_of(page) for page in pages]
     evidence = models.vendors.evidence(texts)
-    findings, told, xml_checks = find(models, file, part, pages, evidence.hints)
+    findings, model_answers, xml_checks = find(models, file, part, pages, evidence.hints)
     exact = part.einvoice is not None  # What is known of a vendor must not alter an e-invoice's values.
     values = normalise(findings, texts, settings.locale) if exact else evidence.normalise(findings, settings.locale)
     values = reconcile(values)
     vendor, vendor_checks = evidence.match(values.fields)
     found = assess(values, [*check(values), *xml_checks, *vendor_checks, *part.checks], settings.review_threshold)
-    answered = answers(models, list(settings.fields.values()), texts, lambda: values, told)
+    answered = answers(models, list(settings.fields.values()), texts, lambda: values, model_answers)
     custom = {name: answered.get(question) for name, question in settings.fields.items()} | found["custom"]
     found |= {"pages": sizes(part.texts), "vendor": vendor, "custom": custom}
     if settings.marks:
@@ -101,14 +101,16 @@ def find(
     pages: Sequence[Page],
     hints: Sequence[Hint] = (),
     only: Sequence[str] | None = None,
-) -> Seen:
+) -> ModelOutput:
     """`only` has the questions to put to a model that takes them, where the rest of the document is not wanted."""
     if part.einvoice and sniff(file.data).kind == "einvoice":
-        return Seen(part.einvoice)
-    texts, told = [text_of(page) for page in pages], None
+        return ModelOutput(part.einvoice)
+    texts, model_answers = [text_of(page) for page in pages], None
     if isinstance(models.model, PixelModel):
-        findings, told = models.model.tell(pages, only or list(models.settings.fields.values()), whole=not only)
+        findings, model_answers = models.model.tell(
+            pages, only or list(models.settings.fields.values()), whole=not only
+        )
     else:
         findings = models.model.find(texts, hints) if hints else part.findings or models.model.find(texts)
     findings, checks = ground(part.einvoice, findings, texts) if part.einvoice else (findings, [])
-    return Seen(findings, told, checks)
+    return ModelOutput(findings, model_answers, checks)

@@ -13,18 +13,19 @@ def answers(
     questions: Sequence[str],
     texts: Sequence[PageText],
     values: Callable[[], Values],
-    told: Mapping[str, Value] | None,
+    model_answers: Mapping[str, Value] | None,
 ) -> dict[str, Value]:
-    """Each question's normalised answer, where one is printed. `told` has those of a model that takes questions.
+    """Each question's normalised answer, where one is printed.
 
-    `values` gives the document's extraction, and is called only when that is needed.
+    `values` gives the document's extraction, and is called only when that is needed. `model_answers` are those of an
+    extraction model that takes questions itself.
     """
     if not questions:
         return {}
-    if told is None:
+    if model_answers is None:
         found = models.answerer.answer(questions, texts, lambda: values().fields)
     else:
-        found = {question: answer.model_copy(update={"value": None}) for question, answer in told.items()}
+        found = {question: answer.model_copy(update={"value": None}) for question, answer in model_answers.items()}
         fields = {question: values().fields.get(models.answerer.field_asked(question) or "") for question in questions}
         found |= {question: value for question, value in fields.items() if value}
     if not found:

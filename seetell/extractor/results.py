@@ -31,7 +31,7 @@ class Job(Generic[R]):
 
     def on(self, file: File) -> list[R]:
         """A result for each document in the file, or one failed result that names the cause."""
-        facts = self.facts | {"file": file.name, "source": file.source, "sha256": file.digest}
+        facts: Found = self.facts | {"file": file.name, "source": file.source, "sha256": file.digest}
         try:
             if file.error:
                 raise file.error

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import chain, groupby, islice
-from typing import Any
+from typing import Any, cast
 
 from seetell.core import storage
 from seetell.core.concurrency import ahead
@@ -16,6 +16,7 @@ from seetell.core.errors import DocumentError, UsageError
 from seetell.extractor.extractor import Extractor, Task
 from seetell.extractor.files import File, Source, files_in
 from seetell.extractor.workers import Workers, WorkersReader, usable_cores
+from seetell.models.catalogue import PageReader
 
 # Workers take about a second to start. That pays for this many files, or once this many seconds have gone by.
 MANY_FILES, PATIENCE = 24, 1.5
@@ -42,7 +43,7 @@ def run_spread(
 
     with closing(Workers(extractor.settings, count)) as workers:
         wide = copy.copy(extractor)
-        wide.reader, wide.pages_ahead = WorkersReader(workers), count + 1
+        wide.reader, wide.pages_ahead = cast(PageReader, WorkersReader(workers)), count + 1
 
         def run(file: File, in_worker: bool) -> tuple[File, list[Any]]:
             if count_pages(file.data) >= LONG:

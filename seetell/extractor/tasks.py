@@ -11,7 +11,7 @@ from seetell.core.marks.explain import explain
 from seetell.core.parts import Part
 from seetell.extractor.files import File
 from seetell.extractor.models import Models
-from seetell.extractor.path import Seen, find, pages_for_model, text_of
+from seetell.extractor.path import ModelOutput, find, pages_for_model, text_of
 from seetell.extractor.questions import answers
 from seetell.extractor.results import Found, sizes
 
@@ -37,15 +37,15 @@ def ask_file(models: Models, question: str, file: File) -> list[Found]:
     texts = [text_of(page) for page in pages]
 
     @cache
-    def seen() -> Seen:
+    def output() -> ModelOutput:
         return find(models, file, Part(texts, einvoice=read_einvoice(file.data)), pages, only=[question])
 
     @cache
     def values() -> Values:
-        return reconcile(normalise(seen().findings, texts, models.settings.locale))
+        return reconcile(normalise(output().findings, texts, models.settings.locale))
 
-    told = seen().answers if models.sees_pixels else None
-    return [{"pages": sizes(pages), "answer": answers(models, [question], texts, values, told).get(question)}]
+    model_answers = output().answers if models.sees_pixels else None
+    return [{"pages": sizes(pages), "answer": answers(models, [question], texts, values, model_answers).get(question)}]
 
 
 def explain_file(models: Models, question: str, llm: Llm, file: File) -> list[Found]:
