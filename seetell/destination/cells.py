@@ -19,6 +19,7 @@ from seetell.core.values.words import fold
 NUMBER_KINDS = ("amount", "quantity", "rate")
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 PLAIN_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?([eE][-+]?\d{1,3})?")
+GROUPED_NUMBER = re.compile(r"-?\d+(?:[.,'’\s]\d{3})*(?:[.,]\d+)?")
 SHORTENED_NUMBER = re.compile(r"-?\d([.,]\d+)?E\+[1-9]\d{1,2}")  # as Excel shows a number too long for its column
 ERROR_VALUE = re.compile(r"#[A-Z/0]+[!?]|#N/A|#{3,}")
 
@@ -33,7 +34,8 @@ class Cell(NamedTuple):
 class Style:
     """How one table writes its values."""
 
-    is_saved_export: bool = False  # whether it is an export in CSV, whose every cell a spreadsheet may have rewritten
+    is_csv: bool = False  # a workbook's cells have types, and keep their values
+    is_export: bool = False
     decimal_mark: str | None = None
     date_order: str | None = None
 
@@ -55,36 +57,42 @@ class Style:
         # Where a spreadsheet has rewritten all dates, most still equal the exported ones when read in its order.
         if not certain and is_csv and is_export and not has_iso_dates:
             certain = {order for order, count in matching.items() if count > max(1, matching.total() / 2)}
-        return cls(is_csv and is_export, _only(marks) if is_csv else None, _only(certain))
+        return cls(is_csv, is_export, _only(marks) if is_csv else None, _only(certain))
 
     def change(self, cell: Cell) -> str | None:
         """The cell's text, normalised as far as the table's style settles it, or None if it is the current value."""
         kind, text, current = cell
         if kind in NUMBER_KINDS:
-            number = self._number(text)
-            if number is None or SHORTENED_NUMBER.fullmatch(text):
-                return None if current and _is_same_number(text, current) else text
-            return None if current and number == round(Decimal(current), 6) else f"{number:f}"
+            return self._changed_number(text, current)
         if kind == "date":
             day = self._date(text) or text
             return None if day == current else day
         if kind == "time" and current and (time := parse_time(text)):
             return None if f"{time}:00"[:8] == f"{current}:00"[:8] else text
-        if current and (loose(text) == loose(current) or (self.is_saved_export and _was_rewritten(text, current))):
+        may_be_rewritten = self.is_csv and self.is_export
+        if current and (loose(text) == loose(current) or (may_be_rewritten and _was_rewritten(text, current))):
             return None
         if SHORTENED_NUMBER.fullmatch(text) or ERROR_VALUE.fullmatch(text):
             raise UsageError(f'The spreadsheet made "{text}" of a value. Format the cell as text, and type it again.')
         return text
 
+    def _changed_number(self, text: str, current: str | None) -> str | None:
+        number = self._number(text)
+        if number is None or SHORTENED_NUMBER.fullmatch(text):
+            return None if current and _is_same_number(text, current) else text
+        old = Decimal(current or 0)
+        if current and number == round(old, 6):
+            return None
+        decimals = len((current or "").partition(".")[2])
+        if self.is_csv and not self.decimal_mark and decimals < 3 and re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text):
+            raise UsageError(f'"{text}" can mean {text.replace(".", "")} or {text}0. Write one of these.')
+        return f"{number + 0 * old:f}"  # the zero gives back the decimals that a spreadsheet drops
+
     def _number(self, text: str) -> Decimal | None:
         if self.decimal_mark != "," and PLAIN_NUMBER.fullmatch(text):
             return Decimal(text)
         is_settled = self.decimal_mark or re.search(r"[.,]\d\d?$", text)
-        return (
-            parse_amount(text, self.decimal_mark)
-            if is_settled and re.fullmatch(r"-?\d+(?:[.,'’\s]\d{3})*(?:[.,]\d+)?", text)
-            else None
-        )
+        return parse_amount(text, self.decimal_mark) if is_settled and GROUPED_NUMBER.fullmatch(text) else None
 
     def _date(self, text: str) -> str | None:
         if day := serial_date(text):

@@ -84,8 +84,13 @@ def test_what_excel_rewrites_in_a_csv_is_no_correction(out, tmp_path, dates):
     ],
 )
 def test_a_rewritten_cell_is_told_from_a_typed_one(kind, saved, exported, typed):
-    style = Style(is_saved_export=True)
+    style = Style(is_csv=True, is_export=True)
     assert (style.change(Cell(kind, saved, exported)), style.change(Cell(kind, typed, exported))) == (None, typed)
+
+
+def test_three_digits_after_a_point_are_refused_in_a_table_that_does_not_show_its_decimal_mark():
+    with pytest.raises(UsageError, match=r"can mean 1250 or 1\.2500"):
+        Style(is_csv=True).change(Cell("amount", "1.250", "12.50"))
 
 
 def test_each_refused_row_is_named_and_the_others_are_applied(out, tmp_path):
@@ -104,7 +109,7 @@ def test_a_stale_row_an_edited_posting_and_a_misspelt_column_are_refused(out, tm
     assert "has changed since" in stale.reason and "follows from the fields" in posting.reason
     with pytest.raises(UsageError, match="Rename it to total"):
         bulk.correct(out, [{"source": "a.pdf", "totl": "3"}])
-    assert next(bulk.results(out)).posting.gross == "-2"
+    assert next(bulk.results(out)).posting.gross == "-2.00"
     assert bulk.correct(out, edited_csv(out, path, {"a.pdf": {"review": "pending"}})).withdrawn == 1
 
 
