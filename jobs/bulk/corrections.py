@@ -1,6 +1,5 @@
 """`bulk.correct`: a table of decisions into a destination. It needs no Ray."""
 
-import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
@@ -11,25 +10,17 @@ from seetell.core.errors import DocumentError, UsageError
 from seetell.core.parts import pages_of
 from seetell.core.spreadsheet import Table, read_table
 from seetell.core.text import PageText
-from seetell.core.vendors import Vendors
 from seetell.destination import ReviewStore, Stored
 from seetell.destination import correct as tables
 from seetell.destination.stored import Member
 from seetell.extractor import Extractor
-
-log = logging.getLogger(__name__)
 
 
 def correct(
     destination: str, table: str | os.PathLike[str] | Iterable[Mapping[str, Any]], by: str | None = None
 ) -> tables.Corrected:
     """Apply a .csv or .xlsx file, or rows such as `{"source": "in/a.pdf", "total": "28.77"}`."""
-    store = ReviewStore(destination)
-    if vendor_list := store.settings.get("vendors"):
-        try:
-            store.vendors = Vendors.open(store.settings["company"], vendor_list, None)
-        except UsageError as error:  # the job may have run on another machine
-            log.warning("%s A corrected vendor is not matched again.", error)
+    store = ReviewStore.open(destination)
     rows, is_csv = _read(os.fspath(table)) if isinstance(table, str | os.PathLike) else (_of_mappings(table), False)
     with storage.refusing(f"{store.destination.root} cannot be used"):
         return tables.correct(store, rows, is_csv, by, _PageReader(store))

@@ -114,7 +114,7 @@ class Plan:
                 yield from self._move(maybe_moved)
                 maybe_moved = []
         yield from self._move(maybe_moved)
-        self._known.clear()
+        self._known, self._moves = {}, Moves(self.destination)  # frees their memory
 
     def _read_destination(self) -> None:
         """It also drops the failed row of a folder that could not be listed then, and can be now."""

@@ -68,9 +68,10 @@ class Index:
         Only the holder of the lease may call this, since it must not run while files are being moved.
         """
         table, edits = self.table(), defaultdict[str, dict[str, Edit]](dict)
-        counts = table["location"].value_counts()
-        repeated = counts.field("values").filter(pc.greater(counts.field("counts"), 1))
-        rows = table.select(["location", "part"]).filter(pc.is_in(table["location"], repeated)).to_pylist()
+        locations = (location for chunk in table["location"].chunks for location in chunk.to_pylist())
+        rows = (
+            table.select(["location", "part"]).filter(_is_repeated(np.fromiter(map(hash, locations), int))).to_pylist()
+        )
         latest = {row["location"]: row["part"] for row in rows}
         for row in rows:
             if row["part"] != latest[row["location"]]:
@@ -99,8 +100,7 @@ class Index:
     def mark_duplicates(self) -> None:
         table = self.table()
         keys = pc.list_flatten(table["duplicate_keys"]).to_numpy().reshape(-1, len(REASONS))
-        distinct, counts = np.unique(keys, return_counts=True)
-        shares_a_key = np.isin(keys, distinct[(counts > 1) & (distinct != NO_KEY)]).any(axis=1)
+        shares_a_key = np.any([_is_repeated(column) & (column != NO_KEY) for column in keys.T], axis=0)
         candidates = table.select([*COLUMNS, "part"]).filter(pc.or_(shares_a_key, table["duplicate_of"].is_valid()))
 
         duplicates, changes = Duplicates(), defaultdict[tuple[str, str], dict[str, Row]](dict)
@@ -114,9 +114,14 @@ class Index:
         self.rewrite(edits)
 
 
+def _is_repeated(numbers: np.ndarray) -> np.ndarray:
+    ordered = np.sort(numbers)
+    return np.isin(numbers, ordered[1:][ordered[1:] == ordered[:-1]])
+
+
 def _marked(rows: list[Row], marks: dict[str, Row]) -> list[Row]:
     return [row | marks.get(row["source"], {}) for row in rows]
 
 
 def _with_part(table: pa.Table, part: str) -> pa.Table:
-    return table.append_column("part", pa.repeat(pa.scalar(part), len(table)))
+    return table.append_column("part", pa.repeat(pa.scalar(part), len(table)).dictionary_encode())

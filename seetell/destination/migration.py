@@ -11,6 +11,7 @@ from seetell.core.result import Extraction, Findings, ReviewReason
 from seetell.destination.rows import FORMAT, STATE_COLUMNS, Origin, Row, Task, now
 
 FORMAT_1_THRESHOLD = 0.9  # the default of the release that wrote it
+OPTION_ADVICE = re.compile(r" (Set|Try) --.*")  # it ended some checks' details, and means nothing to a reviewer
 DOUBTFUL = ReviewReason(code="doubtful", message="A value is doubtful.")
 
 
@@ -52,6 +53,7 @@ def _with_posting(result: Extraction) -> Extraction:
     if not result.type:
         return result
     values = reconcile(Values(Findings(type=result.type), result.fields, result.items, result.taxes))
-    assessment = assess(values, result.checks, FORMAT_1_THRESHOLD)
+    checks = [each.model_copy(update={"detail": OPTION_ADVICE.sub("", each.detail)}) for each in result.checks]
+    assessment = assess(values, checks, FORMAT_1_THRESHOLD)
     reasons = (assessment["review_reasons"] or [DOUBTFUL]) if result.needs_review else []
     return result.model_copy(update={"posting": assessment["posting"], "review_reasons": reasons})

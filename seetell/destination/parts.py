@@ -31,8 +31,9 @@ def read_part(part: str, task: Task) -> pa.Table:
 def read_columns(part: Entry, task: Task, columns: list[str]) -> pa.Table:
     """Some columns, without fetching the rest. A part in an earlier schema is migrated."""
     with suppress(_Replaced, pa.ArrowInvalid):  # reading it whole then succeeds, or names the damage
-        data = _RangedFile(part) if part.size > SMALL else pa.BufferReader(storage.read(part.location))
-        file = pq.ParquetFile(data, pre_buffer=True)
+        is_large = part.size > SMALL
+        data = _RangedFile(part) if is_large else pa.BufferReader(storage.read(part.location))
+        file = pq.ParquetFile(data, pre_buffer=is_large)  # which joins the requests for neighbouring columns
         if _is_current(file, task):
             return file.read(columns, use_threads=False)
     rewrite(part.location, task, {})

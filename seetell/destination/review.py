@@ -1,5 +1,6 @@
 """A destination as a reviewer uses it: find documents, and decide on them while others do and while a job runs."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, Literal, Self
@@ -32,6 +33,7 @@ from seetell.destination.stored import Member, Stored, Unknown
 from seetell.destination.tasks import EXTRACT
 from seetell.destination.uploads import Uploads, is_upload
 
+log = logging.getLogger(__name__)
 Verdict = Literal["approved", "rejected"] | None
 
 
@@ -60,6 +62,16 @@ class ReviewStore:
         with storage.refusing(f"{root} cannot be used"):
             Destination(root).adopt(EXTRACT.name, settings)
         return cls(root, vendors)
+
+    @classmethod
+    def open(cls, root: str) -> Self:
+        """With the vendor list of the destination's last job. If that is out of reach, `vendors` stays None."""
+        store = cls(root)
+        try:
+            store.vendors = Vendors.open(store.settings.get("company", ()), store.settings.get("vendors"), None)
+        except UsageError as error:  # the job may have run on another machine
+            log.warning("%s Corrected vendors are not looked up in it.", error)
+        return store
 
     @property
     def custom_fields(self) -> list[str]:
