@@ -1,5 +1,6 @@
 """Whole jobs on a real Ray. Each is dear, so each shows several things."""
 
+import hashlib
 import json
 import os
 import signal
@@ -109,9 +110,16 @@ def test_a_rerun_takes_only_what_is_new_changed_or_worth_retrying_and_survives_a
     def sources():
         return sorted(result.source for result in bulk.results(rough.out))
 
+    def all_but_the_last_are_saved():
+        good = {
+            row["source"]: row["file_sha256"] for row in bulk.Destination(rough.out).rows() if row["status"] == "ok"
+        }
+        changed = hashlib.sha256(fresh["plain-03.pdf"]).hexdigest()
+        return len(good) == len(expected) - 2 and good[rough.source + "plain-03.pdf"] == changed  # less the corrupt one
+
     # Ten files make shards of two, so `z-3.pdf` is saved while its worker is stuck on the next.
     with cluster.start(*rough.command, working_dir=".", env=rough.env) as job:
-        until(lambda: job.poll() is not None or sources() == expected[:-1])
+        until(lambda: job.poll() is not None or all_but_the_last_are_saved())
         assert job.poll() is None, job.communicate()[0]
         assert bulk.progress(rough.out).state == "running"
         with pytest.raises(UsageError, match="Another job is writing"):
