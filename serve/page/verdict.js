@@ -29,8 +29,7 @@ function headline({ record, extracted }, text) {
 function verdictNotes(form) {
   const { draft } = form;
   const { duplicate_of } = draft.record;
-  const duplicate =
-    duplicate_of && html("p.note.failed", {}, `This is a duplicate of ${duplicate_of}. Reject one of the two.`);
+  const duplicate = duplicate_of && html("p.note", {}, `Exports mark it as a duplicate of ${duplicate_of}.`);
   return [stateNotes(form), stateOf(draft.record) !== "rejected" && duplicate];
 }
 
@@ -48,8 +47,7 @@ function stateNotes(form) {
     ];
   }
   if (stateOf(draft.record) === "passed") {
-    const chance =
-      confidence !== null && ` The chance that it is right as it stands is ${Math.floor(100 * confidence)}%.`;
+    const chance = confidence !== null && ` Its confidence is ${Math.floor(100 * confidence)}%.`;
     return [html("h2", {}, STATES.passed), html("p", {}, "Nothing is in doubt.", chance)];
   }
   const isShown = (field) => form.firstRows.some(({ key }) => key === field);
