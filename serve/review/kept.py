@@ -19,7 +19,8 @@ from seetell.serve.review.records import Decided, Record
 from seetell.serve.routes import Call, Extracting, OnePart, Parameters
 from seetell.serve.workers import Reply, Workers
 
-P, T = ParamSpec("P"), TypeVar("T")
+P = ParamSpec("P")
+T = TypeVar("T")
 FEW_PAGES = 6  # up to which a person is made to wait while a document is read again
 
 
