@@ -23,6 +23,9 @@ from tests.conftest import free_port
 from tests.serve.browsing import PATIENCE
 from tests.serve.samples import extracted
 
+# Serve kills a proxy that is slow to start, as on a busy machine. Any Ray that starts from here on inherits these.
+os.environ.update(RAY_SERVE_PROXY_READY_CHECK_TIMEOUT_S="600", RAY_SERVE_PROXY_HEALTH_CHECK_TIMEOUT_S="600")
+
 
 class Server:
     KEY, QUEUE, MAX_BYTES, BUCKET = "a-key-for-these-tests", 6, 1_000_000, "served"
