@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rapidfuzz import fuzz
+from rapidfuzz.distance import Levenshtein
 
 from seetell.core.interpret import Values
 from seetell.core.result import Findings, Value
@@ -19,7 +19,7 @@ APPROVED = 0.99  # the confidence of what both the page and an approved document
 REMEMBERED = 0.96  # that of what only an approved document says
 UNSETTLED = 0.5
 PLAIN = 0.9  # a name that was found with this confidence is not replaced by a remembered one
-MISREAD = 85  # of 100: a name as like an earlier one as this is that name
+MISREAD = 0.8  # a name that shares this much with an earlier one is a misreading of it
 POSTED_ALIKE = {"receipt", "invoice"}
 
 
@@ -40,7 +40,7 @@ def _named(found: Value | None, known: Recognition) -> Value:
     if found and known.has_name:
         return found.model_copy(update={"value": name, "confidence": max(APPROVED, found.confidence)})
     seen = [letters(text or "") for lesson in known.lessons for text in (lesson.name, lesson.name_as_extracted)]
-    if found and any(fuzz.ratio(letters(found.text), text) >= MISREAD for text in seen):
+    if found and any(Levenshtein.normalized_similarity(letters(found.text), text) >= MISREAD for text in seen):
         return found.model_copy(update={"value": name, "confidence": REMEMBERED})
     if found and found.confidence >= PLAIN:
         return found

@@ -22,6 +22,7 @@ VENDORS_TRIED = 6
 COMMON = 200  # a word of more vendors than this does not help to find one
 IDS = ("vendor_tax_id", "iban")
 CONTACTS = ("vendor_address", "vendor_phone")
+WORDS = ("vendor_name", "vendor_address")
 # The shares of a lesson's words that a page must have: with the name, with only an id or an address, and with neither.
 LIKE, VERY_LIKE, SAME_FORM = 0.35, 0.55, 0.8
 FORM_WORDS = 40  # a form with fewer has only the words that all have
@@ -94,18 +95,29 @@ def _likeness(layout: Layout, lesson: Lesson) -> float:
 
 def _support(layout: Layout, lesson: Lesson, likeness: float) -> float:
     """0 unless the page is this vendor's. A name alone must stand in its old place, or it may be a mere mention."""
-    text = spelling("".join(layout.line_keys.values()))
-    ids = [spelling(letters("".join(s.text for s in spots))) in text for n in IDS if (spots := _spots(lesson, n))]
-    contacts = [all(by_text(layout, spot) for spot in spots) for name in CONTACTS if (spots := _spots(lesson, name))]
+    ids, contacts = ([_shows(layout, lesson, n) for n in names if _spots(lesson, n)] for names in (IDS, CONTACTS))
     others = 2 * sum(ids) + sum(contacts)
     if (context := _name_context(layout, lesson)) is not None:
         return 3 + others if others or context >= 0.4 or likeness >= VERY_LIKE else 0
-    if ids:  # the name is misread or is only a logo; a sister company on the same form has another tax id
-        return others if ids[0] and likeness >= VERY_LIKE else 0
-    if contacts:
-        return others if all(contacts) and likeness >= VERY_LIKE else 0
-    is_nameless = not _spots(lesson, "vendor_name")  # as is a ticket with only a logo, so the form must tell
-    return 0.5 if is_nameless and likeness >= SAME_FORM and len(lesson.words) >= FORM_WORDS else 0
+    # The name is misread, or is only a logo. A sister company on the same form has another tax id, and a branch that
+    # shares the tax id has another name and address.
+    is_nameless = not _spots(lesson, "vendor_name")
+    has_like_name = not is_nameless and _shows(layout, lesson, "vendor_name")
+    if ids:
+        is_it = ids[0] and (is_nameless or has_like_name or any(contacts))
+    elif contacts:
+        is_it = all(contacts)
+    else:  # a ticket may print nothing but a logo, and then its form must tell
+        is_it = has_like_name or (is_nameless and likeness >= SAME_FORM and len(lesson.words) >= FORM_WORDS)
+    return 0.5 + others if is_it and likeness >= VERY_LIKE else 0
+
+
+def _shows(layout: Layout, lesson: Lesson, name: str) -> bool:
+    """Whether the page prints the lesson's text for this field: a number exactly, and words nearly so."""
+    spots = _spots(lesson, name)
+    if name in WORDS:
+        return all(by_text(layout, spot) for spot in spots)
+    return spelling(letters("".join(spot.text for spot in spots))) in spelling("".join(layout.line_keys.values()))
 
 
 def _name_context(layout: Layout, lesson: Lesson) -> float | None:
@@ -148,7 +160,7 @@ def _hints(layout: Layout, name: str, place: Place) -> Iterator[Hint]:
 def _sight(layout: Layout, name: str, spot: Spot, struck_out: bool) -> tuple[Sighting | None, float]:
     """The best place, and a strength from 0 to 1. It is less where another place fits almost as well."""
     found = by_text(layout, spot) if is_constant(name) else []
-    if not found and (struck_out or name not in ("vendor_name", "vendor_address")):
+    if not found and (struck_out or name not in WORDS):
         found = by_place(layout, spot)
     if not found:
         return None, 0.0
