@@ -99,6 +99,8 @@ def _by_arithmetic(predictions: TokenPredictions, choice: Choice) -> Choice:
 def _with_a_total(predictions: TokenPredictions, choice: Choice) -> Choice:
     """Where the total is absent or badly read, the subtotal or the payment may be a sound printing of the same sum."""
     total = choice.fields.get("total")
+    if total and not parse_amount(total.text):  # a total of nothing, under a payment, is what is left to pay
+        total = None
     if total and total.legibility > LEGIBLE:
         return choice
     sums = choice.sums

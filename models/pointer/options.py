@@ -9,6 +9,7 @@ from seetell.core.values.dates import read_date
 from seetell.core.values.words import fold
 from seetell.models.pointer.candidates import Candidate
 from seetell.models.pointer.classes import DATES, MONEY, NAMES
+from seetell.models.pointer.features import DECIMALS
 
 MOST_CANDIDATES = 30
 PICK_SHARE = 0.6  # how much the pick head counts beside the tokens' classes
@@ -44,8 +45,9 @@ def options(name: str, candidates: list[Candidate]) -> list[Option]:
     classes = [same[0].probability + 0.2 * sum(each.probability for each in same[1:3]) for same in values]
     classes.append(max(1e-3, 1 - max(each.probability for each in candidates)))
     share, clearest = 1.0 if name in NAMES else PICK_SHARE, [*map(_clearest, values), None]
+    has_cents = name in MONEY and any(DECIMALS.search(each.text) for each in candidates)
     scores = [
-        (share * pick + (1 - share) * by_class / sum(classes)) * _soundness(name, found)
+        (share * pick + (1 - share) * by_class / sum(classes)) * _soundness(name, found, has_cents)
         for pick, by_class, found in zip(picks, classes, clearest, strict=True)
     ]
     ranked = (Option(score / sum(scores), found) for score, found in zip(scores, clearest, strict=True))
@@ -76,10 +78,10 @@ def _clearest(printings: list[Candidate]) -> Candidate:
     return max(printings, key=lambda found: max(found.probability, found.pick) * (0.9 + 0.1 * found.legibility))
 
 
-def _soundness(name: str, found: Candidate | None) -> float:
-    """Less for a text that is badly read or is no value of its kind."""
+def _soundness(name: str, found: Candidate | None, has_cents: bool) -> float:
+    """Less for a text that is badly read or is no value of its kind, as bare digits are among amounts with cents."""
     if found is None:
         return 0.25 if name in EXPECTED else 1.0
-    if name in MONEY and parse_amount(found.text) is None:
+    if name in MONEY and (parse_amount(found.text) is None or (has_cents and found.text.isdigit())):
         return 0.1
     return (0.4 if name in DATES and not read_date(found.text) else 1.0) * (0.8 + 0.2 * found.legibility)

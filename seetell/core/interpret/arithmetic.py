@@ -148,7 +148,11 @@ def total_tax(sums: Sums) -> Decimal:
     nets = {_size(sums.subtotal), bases, abs(sum(sums.item_amounts, ZERO))} - {ZERO}
     units = max(1, len(lines))
     proved = (tax for tax in options if tax and _reaches_total(sums, {net + tax for net in nets}, units, taxed=True))
-    return next(proved, options[0])
+    # A line that is its rate of the whole total leaves no room for another.
+    gross = _size(sums.total)
+    on_all = (size for size, (rate, _, _) in zip(sizes, lines, strict=True) if rate and size > 10 * sums.unit
+              and abs(gross * abs(rate) / (100 + abs(rate)) - size) <= sums.unit)  # fmt: skip
+    return next(proved, None) or next(on_all, options[0])
 
 
 def _size(amount: Decimal | None) -> Decimal:
