@@ -89,19 +89,19 @@ def write_long_inputs(folder: Path, receipts: int) -> dict[str, Path]:
 def by_cores(sources: dict[str, Path]) -> Iterator[list[str]]:
     """The whole command, from its start to its end."""
 
-    def seconds(source: Path, **environment: str) -> float:
+    def seconds(source: Path, cores: int) -> float:
         words, start = [*SEETELL, "extract", "--json", source], time.perf_counter()
-        subprocess.run(words, stdout=subprocess.DEVNULL, env=os.environ | environment, check=True)
+        subprocess.run(words, stdout=subprocess.DEVNULL, env=os.environ | {"OMP_NUM_THREADS": str(cores)}, check=True)
         return time.perf_counter() - start
 
     for name, source in sources.items():
-        one, every = seconds(source, OMP_NUM_THREADS="1"), seconds(source)
+        one, every = seconds(source, 1), seconds(source, os.cpu_count() or 1)
         yield [name, f"{one:.1f} s", f"{every:.1f} s", f"{one / every:.2f}"]
 
 
 def features(
     ways: Annotated[list[str] | None, typer.Option("--through", help=f"Only this: {', '.join(INTERFACES)}.")] = None,
-    receipts: Annotated[int, typer.Option(min=0, help="In the folder that is timed on all cores; 0 for none.")] = 160,
+    receipts: Annotated[int, typer.Option(min=0, help="In the folder that is timed on all cores; 0 for none.")] = 240,
 ) -> None:
     """Print Markdown tables. --through may repeat."""
     from seetell.extractor.workers import usable_cores

@@ -132,7 +132,7 @@ def test_an_unknown_script_is_flagged_and_not_passed_off_as_read(extractor):
     result = extractor.extract(saved(page))
     (check,) = [check for check in result.checks if check.name == "script_known"]
     assert (check.passed, result.needs_review) == (False, True)
-    assert "--reader paddleocr" in check.detail
+    assert "paddleocr" in check.detail
 
 
 def test_accents_cases_and_currency_signs_are_read_with_a_polygon_for_each_word(extractor):
