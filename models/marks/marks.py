@@ -19,7 +19,7 @@ from seetell.models.runtime import Network
 FILE = "marks.onnx"
 ROW = 2048  # px in one call of the network, whose maps then stay in the processor's cache
 LONGEST = 400  # line heights; a longer line is microprint, or a rule made of characters
-SURE = 0.85  # a mark of lower confidence is not reported
+THRESHOLD = 0.92  # a mark of lower confidence is not reported
 
 
 class MarkFinder:
@@ -33,7 +33,7 @@ class MarkFinder:
             return []
         image = page.image("RGB")
         strokes = list(self.strokes(image, text.lines, image.width / page.width))
-        return [mark for mark in passages(text.lines, strokes, page.annotations) if mark.confidence >= SURE]
+        return [mark for mark in passages(text.lines, strokes, page.annotations) if mark.confidence >= THRESHOLD]
 
     def strokes(self, image: Image.Image, lines: Sequence[Line], scale: float) -> Iterator[Stroke]:
         """`scale` is the image's pixels in one of the lines' units."""

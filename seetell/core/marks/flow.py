@@ -62,7 +62,7 @@ class Flow:
         row, below = self.rows[index : index + 2]
         near = [other for other in self.rows[max(0, index - AROUND) : index + AROUND] if other.column == row.column]
         spare = (max(other.right for other in near) - row.right - below.first_word) / row.height
-        stops = row.text[-1] in ".!?:\"'”’)。"
+        stops = row.text[-1] in ".!?:\"'”’)。" and row.text[-2:-1] != ","  # a quotation may close on a comma
         if spare > (0.8 if stops else 4) or len(row.text) < 15 or not 0.7 < below.height / row.height < 1.4:
             return False
         if len(row.lines) > 1 and len(row.lines[-1].words) < 3 and not row.lines[-1].text.strip(".,")[-1:].isalpha():
