@@ -16,7 +16,8 @@ from seetell.core.result import Row, Value
 from seetell.core.text import PageText
 from seetell.datasets.questions.asked import Ask, AskedDocument, is_right, load_asked
 from seetell.jobs.evaluation.calibration import calibration
-from seetell.models.answerer.answerer import CALIBRATION, THRESHOLD, Answerer, Calibration, logit
+from seetell.models.answerer.answerer import CALIBRATION, THRESHOLD, Answerer, Calibration, rank
+from seetell.models.answerer.decoding import text_of
 from seetell.models.catalogue import Model, load
 from seetell.models.runtime import locate
 
@@ -51,8 +52,7 @@ def evaluate_questions(
     documents, extracting = load_asked(folder, readings), load(model, "model")
     answering = Answerer(locate(answerer))
     if calibrate:
-        answering.calibration = Calibration()
-        answering.calibration = _fitted(list(_outcomes(documents, answering, extracting)))
+        answering.calibration = _fitted(documents, answering)
         (locate(answerer) / CALIBRATION).write_text(answering.calibration.model_dump_json(indent=1) + "\n")
     outcomes = list(_outcomes(documents, answering, extracting))
     for outcome in outcomes if errors else ():
@@ -79,16 +79,22 @@ def _outcomes(documents: list[AskedDocument], answerer: Answerer, model: Model) 
         yield from (Outcome(file, ask, answers.get(ask.question)) for ask in asks)
 
 
-def _fitted(outcomes: list[Outcome]) -> Calibration:
-    """By maximum likelihood. A field's answer has the confidence of its own model, so it is left out."""
-    pairs = [(logit(each.got.confidence), each.is_right) for each in outcomes if each.got and not each.is_field]
-    logits, right = np.array(pairs, float).T
+def _fitted(documents: list[AskedDocument], answerer: Answerer) -> Calibration:
+    """By maximum likelihood. A field's answer has the confidence of its own model, so its question is left out."""
+    evidence, signs = [], []
+    for _, pages, asks, _ in documents:
+        candidates, _ = rank(answerer.network, [ask.question for ask in asks], pages)
+        for ask, candidate in zip(asks, candidates, strict=True):
+            if candidate and not answerer.field_asked(ask.question):
+                evidence.append(Calibration.evidence(candidate))
+                signs.append(1 if ask.answer and is_right(text_of(pages, candidate.spans), ask.answer) else -1)
+    signed = np.array(signs)[:, None] * evidence
 
-    def loss(line: np.ndarray) -> float:
-        return np.logaddexp(0, (1 - 2 * right) * (line[0] * logits + line[1])).sum()
+    def loss(weights: np.ndarray) -> float:
+        """A weak penalty keeps the weights finite on a small set."""
+        return np.logaddexp(0, -signed @ weights).sum() + 0.01 * weights @ weights
 
-    slope, intercept = minimize(loss, [1.0, 0.0]).x.round(3).tolist()
-    return Calibration(slope=slope, intercept=intercept)
+    return Calibration(weights=minimize(loss, np.zeros(3)).x.round(3).tolist())
 
 
 if __name__ == "__main__":

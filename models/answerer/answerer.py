@@ -8,9 +8,9 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel
 
-from seetell.core.geometry import rectangle
+from seetell.core.geometry import rectangle, rounded
 from seetell.core.result import Region, Row, Value
-from seetell.core.text import Line, PageText, Word
+from seetell.core.text import Line, PageText, Span, Word
 from seetell.models.answerer.decoding import Candidate, Ranking, Scores, find_pairs, softmax, text_of
 from seetell.models.answerer.inputs import network_inputs
 from seetell.models.answerer.layout import layouts_of
@@ -19,6 +19,8 @@ from seetell.models.runtime import Network
 
 FILE, CALIBRATION = "answerer.onnx", "calibration.json"
 THRESHOLD = 0.5  # An answer with a lower confidence is not given.
+# Most questions that calibrate have an answer, so the fit says little of those that the network all but rules out.
+UNANSWERABLE = 0.03
 NAMES_A_FIELD = 0.8  # the probability above which a question is taken to ask for one of the schema's fields
 TOGETHER = 16  # questions in one run of the network
 _ANY_PAGE = PageText(1, 1, 1, "px", (Line.of([Word("0", 1.0, rectangle(0, 0, 1, 1))], 1),))
@@ -30,19 +32,21 @@ class Pair(BaseModel):
 
 
 class Calibration(BaseModel):
-    """Platt scaling of the network's probability. The defaults leave it as it is."""
+    """A logistic regression from a candidate's two probabilities to the probability that it is right."""
 
     format: Literal[1] = 1
-    slope: float = 1.0
-    intercept: float = 0.0
+    weights: tuple[float, float, float] | None = None  # of `evidence`; without them the two are multiplied
 
-    def __call__(self, probability: float) -> float:
-        return 1 / (1 + math.exp(-self.slope * logit(probability) - self.intercept))
+    def __call__(self, candidate: Candidate) -> float:
+        if self.weights is None or candidate.answerable < UNANSWERABLE:
+            return min(1.0, candidate.probability * candidate.answerable)
+        return 1 / (1 + math.exp(-np.dot(self.weights, self.evidence(candidate))))
 
-
-def logit(probability: float) -> float:
-    probability = min(max(probability, 1e-4), 1 - 1e-4)
-    return math.log(probability / (1 - probability))
+    @staticmethod
+    def evidence(candidate: Candidate) -> np.ndarray:
+        """The logits of the two probabilities, and a constant."""
+        probabilities = np.clip([candidate.probability, candidate.answerable], 1e-4, 1 - 1e-4)
+        return np.append(np.log(probabilities / (1 - probabilities)), 1)
 
 
 def rank(
@@ -64,7 +68,7 @@ def rank(
 class Answerer:
     def __init__(self, folder: Path) -> None:
         self._fields = read_manifest(folder, "answerer").classes
-        self._network = Network(folder / FILE)
+        self.network = Network(folder / FILE)
         self.name = f"answerer {digest(folder)}"
         file = folder / CALIBRATION
         self.calibration = Calibration.model_validate_json(file.read_bytes()) if file.is_file() else Calibration()
@@ -83,12 +87,12 @@ class Answerer:
         questions = [question for question in dict.fromkeys(questions) if any(map(str.isalnum, question))]
         if not questions:
             return {}
-        candidates, asked = rank(self._network, questions, pages)
+        candidates, asked = rank(self.network, questions, pages)
         names = [self._field(probabilities) for probabilities in asked]
         extracted = fields() if any(names) else {}
         answers = {}
         for question, candidate, name in zip(questions, candidates, names, strict=True):
-            found = _value(pages, candidate, self.calibration) if candidate else None
+            found = _value(pages, candidate.spans, self.calibration(candidate)) if candidate else None
             likely = found if found and found.confidence >= threshold else None
             if answer := extracted.get(name or "") or likely:
                 answers[question] = answer
@@ -96,24 +100,21 @@ class Answerer:
 
     def field_asked(self, question: str) -> str | None:
         """The schema's field that a question asks for, such as `total` for "How much is it in all?"."""
-        return self._field(rank(self._network, [question], [])[1][0])
+        return self._field(rank(self.network, [question], [])[1][0])
 
     def pairs(self, pages: Sequence[PageText]) -> list[Pair]:
         """The captions of the pages with their values, in reading order. The cells of tables of items are left out."""
         return [
-            Pair(caption=_value(pages, caption), value=_value(pages, value))
+            Pair(caption=_value(pages, *caption[:2]), value=_value(pages, *value[:2]))
             for layout in layouts_of(pages)
-            for caption, value in find_pairs(layout, Scores(*self._network(**network_inputs(layout, [""]))))
+            for caption, value in find_pairs(layout, Scores(*self.network(**network_inputs(layout, [""]))))
         ]
 
     def _field(self, probabilities: np.ndarray) -> str | None:
         return (self._fields[probabilities.argmax()] or None) if probabilities.max() > NAMES_A_FIELD else None
 
 
-def _value(pages: Sequence[PageText], candidate: Candidate, calibrated: Callable[[float], float] = float) -> Value:
-    parts = [pages[span.page - 1].lines[span.line].part(span.start, span.end) for span in candidate.spans]
-    regions = [
-        Region(page=span.page, polygon=polygon) for span, (polygon, _) in zip(candidate.spans, parts, strict=True)
-    ]
-    confidence = calibrated(candidate.probability * math.prod(read for _, read in parts))
-    return Value(text=text_of(pages, candidate.spans), confidence=confidence, regions=regions)
+def _value(pages: Sequence[PageText], spans: list[Span], confidence: float) -> Value:
+    polygons = (pages[span.page - 1].lines[span.line].part(span.start, span.end)[0] for span in spans)
+    regions = [Region(page=span.page, polygon=rounded(each)) for span, each in zip(spans, polygons, strict=True)]
+    return Value(text=text_of(pages, spans), confidence=confidence, regions=regions)

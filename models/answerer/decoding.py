@@ -27,7 +27,8 @@ class Scores(NamedTuple):
 
 class Candidate(NamedTuple):
     spans: list[Span]
-    probability: float
+    probability: float  # that this is the answer, if the document has one
+    answerable: float = 1.0  # the probability that it has one
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:
@@ -45,7 +46,7 @@ class Ranking:
     def __init__(self, pages: Sequence[PageText]) -> None:
         self._pages = pages
         self._candidates: list[tuple[list[Span], float]] = []  # with the log of their odds against no answer
-        self._total = 0.0  # the log of all odds, those of no answer among them
+        self._total = -np.inf  # the log of the odds of any answer against none
 
     def add(self, layout: Layout, scores: Scores, question: int) -> None:
         odds = scores.starts[question].astype(float) - scores.absent[question]
@@ -64,7 +65,8 @@ class Ranking:
             key = re.sub(r"[\W_]", "", text_of(self._pages, spans)).casefold()
             alike[key].append(Candidate(spans, float(np.exp(odds - self._total))))
         alike.pop("", None)
-        summed = (Candidate(each[0].spans, sum(one.probability for one in each)) for each in alike.values())
+        answerable = float(np.exp(-np.logaddexp(0, -self._total)))
+        summed = (Candidate(each[0].spans, sum(one.probability for one in each), answerable) for each in alike.values())
         return max(summed, key=lambda candidate: candidate.probability, default=None)
 
 

@@ -18,7 +18,7 @@ from seetell.datasets.questions.drawing import Question, QuestionSource, written
 from seetell.datasets.questions.pairs import with_topics
 from seetell.datasets.written.redraw import redraw
 from seetell.models.answerer import examples
-from seetell.models.answerer.answerer import FILE, THRESHOLD, rank
+from seetell.models.answerer.answerer import FILE, THRESHOLD, Calibration, rank
 from seetell.models.answerer.decoding import Scores, text_of
 from seetell.models.answerer.network import INPUTS, OUTPUTS, AnswerNetwork
 from seetell.models.manifest import Manifest
@@ -37,7 +37,7 @@ class Preset(NamedTuple):
 
 class AnswererRecipe(Recipe):
     presets: ClassVar = {
-        "compact": Preset(Schedule(steps=3000, rate=4e-3, warmup=60, decay=0.6, accumulate=4, save_every=1000), 30),
+        "compact": Preset(Schedule(steps=2800, rate=4e-3, warmup=60, decay=0.6, accumulate=4, save_every=400), 30),
         "debug": Preset(Schedule(steps=2, rate=1e-3, warmup=1), 3),
     }
     # `written` is the folder of jobs/print_written.py. `asked` has labels.jsonl, and `readings` the text of its files.
@@ -112,7 +112,7 @@ class AnswererRecipe(Recipe):
                 questions = self._validation_questions(name, document)
                 candidates, _ = rank(run, [question.text for question in questions], document.pages)
                 for question, best in zip(questions, candidates, strict=True):
-                    got = text_of(document.pages, best.spans) if best and best.probability > THRESHOLD else None
+                    got = text_of(document.pages, best.spans) if best and Calibration()(best) > THRESHOLD else None
                     answerable, given = answerable + bool(question.answers), given + bool(got)
                     right += bool(got and any(is_right(got, document.text(Label("", a))) for a in question.answers))
             figures |= {f"{name}_recall": right / max(answerable, 1), f"{name}_precision": right / max(given, 1)}
