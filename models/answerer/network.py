@@ -189,7 +189,7 @@ class AnswerNetwork(nn.Module):
         start = _rows(_padded(self.at_start(tokens)), follow[:, 0]) + self.end_question(questions)
         each = _rows(own, follow) + _rows(following, functional.pad(follow[:, 1:], (0, 1))) + self.lengths
         stop = self.end_head((each + start.unsqueeze(-2)).relu())[..., 0]
-        goes_on = functional.logsigmoid(-stop)
+        goes_on = -functional.softplus(stop)  # In ONNX, logsigmoid loses all precision for large logits.
         return goes_on.cumsum(-1) + stop - 1e4 * (follow == 0)
 
     def forward(self, follow: Tensor, *inputs: Tensor) -> tuple[Tensor, ...]:

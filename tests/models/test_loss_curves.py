@@ -91,12 +91,12 @@ class Pointer(PointerRecipe):
 class Answerer(AnswererRecipe):
     def batch(self, rng):
         asked = [Question("How much was it?", [AT_TOTAL])]
-        paraphrases = [("How much was it?", "Total"), ("Who sold it?", "Shop")]
+        paraphrases = [(Question("How much was it?", [], "total"), "Total"), (Question("Who sold it?", []), "Shop")]
         return examples.example(rng, DOCUMENT, asked) | examples.paraphrase_example(paraphrases)
 
 
 PINNED = {
-    Answerer: [0.467, 0.424],
+    Answerer: [2.586, 2.491],
     Detector: [7.542, 7.109, 6.8, 6.506],
     Recogniser: [14.648, 8.985, 5.701, 3.778],
     Marks: [20.591, 19.22, 17.884, 16.569],
