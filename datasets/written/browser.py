@@ -97,7 +97,7 @@ class Browser:
     def screenshots(self, boxes: Sequence[Box]) -> list[Image.Image]:
         """The pages of the document that was laid out last, in grey. A page's text starts MARGIN below its top."""
         whole = Image.open(io.BytesIO(self._tab.screenshot(full_page=True, type="jpeg", quality=95))).convert("L")
-        pages = []
+        pages: list[Image.Image] = []
         for (left, top, right, bottom), following in zip_longest(boxes, boxes[1:]):
             start = max(0, top + MARGIN) if pages else 0
             end = min(bottom, whole.height / SCALE, following[1] + MARGIN if following else bottom)

@@ -32,7 +32,7 @@ class Vocabulary(NamedTuple):
 def _vocabulary() -> Vocabulary:
     sources = {file.name: html.unescape(file.read_text("utf-8")) for file in sorted(HTML.glob("*.html"))}
     files = Counter(word for text in sources.values() for word in set(WORD.findall(re.sub("<.*?>", " ", text).lower())))
-    proper = defaultdict(list)
+    proper: dict[tuple[str, str], list[str]] = defaultdict(list)
     for name, source in sources.items():
         language = source.partition('lang="')[2][:2]
         for kind, text in (
@@ -64,7 +64,7 @@ class Names:
         self._language = document.facts.get("language", "en")
         self._kinds: dict[str, str] = {}  # of each proper word
         self._places: list[tuple[Span, str, str, bool]] = []  # the span, its text, its word, and whether it is a URL's
-        files, in_names = _vocabulary().files, set()
+        files, in_names = _vocabulary().files, set[tuple[int, int]]()
         for label in document.labels:
             kind = SCHEMA[label.name].kind if label.name in SCHEMA else None
             if kind in ("name", "address") and (words := _parts(document.text(label))):

@@ -105,7 +105,7 @@ class AnswererRecipe(Recipe):
             outputs = network(*(torch.from_numpy(arrays[name]).to(device) for name in INPUTS))
             return Scores(*(output.cpu().numpy() for output in outputs))
 
-        figures = {}
+        figures: dict[str, float] = {}
         for name, documents in self.sets.items():
             answerable = given = right = 0
             for document in _distinct([d for d in documents if HELD_OUT in d.facts or name == "generated"]):
