@@ -33,7 +33,7 @@ class MarkFinder:
             return []
         image = page.image("RGB")
         strokes = list(self.strokes(image, text.lines, image.width / page.width))
-        return [mark for mark in passages(text.lines, strokes, page.annotations) if mark.confidence >= THRESHOLD]
+        return [mark for mark in passages(text.lines, strokes, page.annotations) if _is_reported(mark)]
 
     def strokes(self, image: Image.Image, lines: Sequence[Line], scale: float) -> Iterator[Stroke]:
         """`scale` is the image's pixels in one of the lines' units."""
@@ -46,6 +46,11 @@ class MarkFinder:
             probabilities = special.expit(self._network(strips=row[None])[0][0][self._rows])
             for (line, strip), place in zip(some, places, strict=True):
                 yield from _strokes(line, strip, probabilities[:, place])
+
+
+def _is_reported(mark: Mark) -> bool:
+    """Logos and stamps pass for stars, but not before several lines of prose, so such a star needs less evidence."""
+    return mark.confidence >= THRESHOLD or (mark.kind == "paragraph" and len(mark.regions) > 1)
 
 
 def _strokes(line: Line, strip: Strip, probabilities: np.ndarray) -> Iterator[Stroke]:

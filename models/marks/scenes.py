@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image, ImageChops, ImageDraw
 
 from seetell.core.geometry import Box, bounds, cut, rectangle
-from seetell.core.marks import KINDS
+from seetell.core.marks import KINDS, Kind
 from seetell.core.text import Line, Word
 from seetell.datasets.augmentation import degrade
 from seetell.datasets.generators.documents import generate_document
@@ -48,7 +48,8 @@ def book_scene(rng: random.Random, novels: str, split: Split) -> MarkedPage:
     page = passage.page
     if rng.random() < 0.12:
         _panel(rng, page)
-    for kind in rng.choices(["highlight", "underline", "box"], [6, 3, 1.2], k=rng.choice([1, 3, 5])):
+    kinds: list[Kind] = ["highlight", "underline", "box"]
+    for kind in rng.choices(kinds, [6, 3, 1.2], k=rng.choice([1, 3, 5])):
         span = passage.phrase(3) if kind == "box" else passage.stretch(rng.choice([3, 12, 60, 60]))
         passage.mark(kind, by_hand, span, Pen.choose_widely(rng, kind, by_hand, passage.pitch))
     if rng.random() < 0.4:

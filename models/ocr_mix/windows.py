@@ -66,7 +66,7 @@ def merged(lines: Sequence[Line], flow: Flow, parts: Sequence[Window], answers: 
     first = last = best = max(answered, key=lambda number: answers[number].evidence)
 
     def agree(earlier: int, later: int) -> bool:
-        return {earlier, later} <= answered.keys() and touched(answered[earlier].regions, [answered[later]]).any()
+        return {earlier, later} <= answered.keys() and any(touched(answered[earlier].regions, [answered[later]]))
 
     while agree(first - 1, first):
         first -= 1

@@ -60,8 +60,8 @@ class STNet:
         """Each page is asked everything at once. Of several pages' answers, the likeliest stands."""
         taught = [name for name in self.config.taught if name in QUESTIONS]
         # A question on a field is put in the words that were learned.
-        fields = {question: self._field_asked(question) or "" for question in questions}
-        worded = {question: QUESTIONS[name] if name in taught else question for question, name in fields.items()}
+        meant = {question: self._field_asked(question) or "" for question in questions}
+        worded = {question: QUESTIONS[name] if name in taught else question for question, name in meant.items()}
         asked = list(dict.fromkeys([*worded.values(), *(QUESTIONS[name] for name in taught if whole)]))
         best: dict[str, Value] = {}
         items: list[dict[str, Value]] = []
