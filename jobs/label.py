@@ -13,6 +13,7 @@ from seetell.core.result import Reading
 from seetell.datasets.folder import Record, load_folder
 from seetell.datasets.labels import HELD_OUT, LabelledDocument, write_labelled
 from seetell.datasets.public.sroie import load_sroie
+from seetell.jobs import bulk
 from seetell.models.pointer.labelling import label
 from seetell.models.pointer.pointer import Pointer
 from seetell.models.runtime import locate
@@ -21,7 +22,7 @@ log = logging.getLogger("seetell.jobs.label")
 
 
 def label_readings(
-    readings: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="What `seetell read --json` printed.")],
+    readings: Annotated[str, typer.Argument(help="What jobs/ocr.py wrote.")],
     out: Annotated[Path, typer.Option(help="The file for `jobs/pretrain.py --data labelled=...`.")],
     sroie: Annotated[Path | None, typer.Option(help="A SROIE split, whose four fields are known.")] = None,
     labels: Annotated[Path | None, typer.Option(help="A folder whose labels.jsonl gives known values.")] = None,
@@ -33,7 +34,7 @@ def label_readings(
     for receipt in load_sroie(sroie) if sroie else []:
         records.append(Record(file=receipt.image, fields=dict(receipt.fields), type="receipt"))
         held_out |= {receipt.image.resolve()} if receipt.held_out else set()
-    read = map(Reading.model_validate_json, readings.read_bytes().splitlines())
+    read = (result for result in bulk.results(readings) if isinstance(result, Reading))
     documents = list(labelled(read, {record.file.resolve(): record for record in records}, held_out, model))
     write_labelled(out, documents)
     confirmed = sum("item.description" in (document.known or ()) for document in documents)

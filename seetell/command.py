@@ -18,6 +18,7 @@ TRAIN_EXTRA = {
     "matplotlib",
     "onnx",
     "openai",
+    "playwright",
     "safetensors",
     "tensorboard",
     "timm",

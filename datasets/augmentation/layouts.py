@@ -27,7 +27,7 @@ def with_lines_left_out(rng: random.Random, document: LabelledDocument) -> Label
             owners[span.page, span.line].add(label.name.removeprefix("caption."))
     rate, pages, moved = rng.choice([0, 0, 0.05, 0.2]), [], {}
     for page in document.pages:
-        lines = []
+        lines: list[Line] = []
         for index, line in enumerate(page.lines):
             own = owners.get((page.number, index))
             # A short line that holds no label may be a caption or the title, which a reader needs.

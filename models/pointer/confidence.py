@@ -87,9 +87,9 @@ class Calibration:
     @classmethod
     def read(cls, folder: Path) -> "Calibration":
         """The kinds that a folder has no weights for, or all of them if it has no file, take the shipped ones."""
-        weights = {}
-        for path in Path(__file__).parent / "weights" / FILE, folder / FILE:
-            stored = json.loads(path.read_bytes()) if path.exists() else {"format": FORMAT, "weights": {}}
+        weights: dict[str, Measures] = {}
+        for path in filter(Path.exists, [Path(__file__).parent / "weights" / FILE, folder / FILE]):
+            stored = json.loads(path.read_bytes())
             if stored["format"] > FORMAT:
                 raise UsageError(f"{path} was written by a later seetell. Upgrade to use it.")
             weights |= stored["weights"]

@@ -7,14 +7,15 @@ from scipy import optimize, special
 
 from seetell.models.pointer.confidence import Measures
 
+Priors = dict[str, tuple[float, float]]
 # Each measure's weight before any fitting, and how firmly it is held there. Doubtful values are few, and slips in the
 # labels would otherwise persuade the fit that the network's own certainty does not matter.
-OF_VALUES = {
+OF_VALUES: Priors = {
     "constant": (-1.0, 0.3), "picked": (0.2, 30), "share": (0.4, 30), "read": (0.4, 10), "rival": (-1.0, 1),
     "repeated": (0.5, 1), "holds": (1.0, 2), "fails": (-1.0, 2),
 }  # fmt: skip
-OF_SHARES = {"constant": (0.0, 1), "share": (1.0, 5)}
-OF_DOCUMENTS = {"constant": (0.0, 0.5), "values": (1.0, 2), "failed_check": (0.0, 1)}
+OF_SHARES: Priors = {"constant": (0.0, 1), "share": (1.0, 5)}
+OF_DOCUMENTS: Priors = {"constant": (0.0, 0.5), "values": (1.0, 2), "log_values": (0.0, 1), "failed_check": (0.0, 1)}
 PRIORS = {"type": OF_SHARES, "missed": OF_SHARES, "document": OF_DOCUMENTS}
 RANKING_SHARE = 0.75  # the network has already weighed some of what the ranking's measures say
 KINDS = ("total", "currency", "date", "amount", "name", "prose", "code", "type", "missed")

@@ -106,7 +106,7 @@ def _links(labelled: Labelled, layout: TokenLayout, window: slice) -> dict[str, 
 
 def _picks(document: LabelledDocument, labelled: Labelled, names: tuple[str, ...], same: np.ndarray) -> np.ndarray:
     """[tokens, names]: where each field is printed. Any of those places is a right pick."""
-    places = defaultdict(list)
+    places = defaultdict[str, list[int]](list)
     for label, tokens in labelled:
         places[label.name] += tokens
     if not places["tax"] and sum(label.name == "tax.amount" for label in document.labels) == 1:

@@ -84,7 +84,7 @@ class PointerRecipe(Recipe):
     def start(self) -> tuple[Manifest, dict[str, Tensor]] | None:
         """The model of `--init`."""
         folder = locate(self.request.init) if self.request.init else None
-        return folder and (read_manifest(folder, "pointer"), onnx_file.weights(folder / FILE))
+        return (read_manifest(folder, "pointer"), onnx_file.weights(folder / FILE)) if folder else None
 
     @cached_property
     def manifest(self) -> Manifest:

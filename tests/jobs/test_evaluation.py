@@ -167,7 +167,7 @@ def test_generated_labels_imply_the_currency_and_the_only_tax_lines_sum():
     fields = {"vendor_name": found("ACME LTD", row=1), "total": found("€9,50", "9.50", 2), "tax": tax}
     judge_labelled(document, result(taxes=[{"amount": tax}], currency=found("€", "EUR"), **fields), tally := Tally())
     wrong = {name: figure for name, figure in tally.figures().items() if figure < 100}
-    assert wrong == {"type": 0, "field.tip": 0, "fields_f1": 88.9}
+    assert wrong == {"type": 0, "field.tip": 0, "fields_f1": 88.9, "postable": 0}
 
 
 def test_a_huge_polygon_or_another_page_is_not_grounded():

@@ -137,8 +137,8 @@ def total_tax(sums: Sums) -> Decimal:
     is_credit = all(tax.amount <= 0 for tax in sums.taxes if tax.amount) and (sums.total or 0) < 0
     lines = [tax for tax in sums.taxes if tax.amount and (is_credit or tax.amount > 0)]
     sizes = [_size(tax.amount) for tax in lines]
-    every, distinct = sum(sizes, ZERO), sum((size for _, size in {(tax.rate, tax.amount) for tax in lines}), ZERO)
-    options = [every, abs(distinct), sum(set(sizes), ZERO)]
+    every, distinct = sum(sizes, ZERO), sum((size for _, size in {(t.rate, _size(t.amount)) for t in lines}), ZERO)
+    options = [every, distinct, sum(set(sizes), ZERO)]
     if len(sizes) > 2 and 2 * max(sizes) == every:  # one line is the sum of the others
         options.insert(0, max(sizes))
     if sums.tax is not None:

@@ -74,6 +74,7 @@ def evidence(values: Values, checks: Sequence[Check]) -> dict[str, float]:
     return {
         "constant": 1.0,
         "values": math.log((together + 1e-3) / (1.001 - together)),
+        "log_values": math.log(together + 0.02),
         "failed_check": float(not all(each.passed for each in checks)),
     }
 
