@@ -5,8 +5,8 @@ import pytest
 import torch
 
 from seetell import Extractor
-from seetell.core.errors import UsageError
 from seetell.models.pointer import targets
+from seetell.models.pointer.features import INPUTS
 from seetell.models.pointer.train_pointer import PointerRecipe
 from seetell.models.reader.train_detector import DetectorRecipe
 from seetell.models.reader.train_recogniser import RecogniserRecipe
@@ -20,9 +20,11 @@ def test_training_goes_on_from_the_shipped_weights_into_a_folder_that_extracts(t
     for kind, init in (DetectorRecipe, "reader"), (RecogniserRecipe, "reader"), (PointerRecipe, "pointer"):
         recipe = kind(Request("debug", init=init))
         recipe.schedule = Schedule(steps=1, rate=1e-5)
-        assert np.isfinite(train(recipe, tmp_path)["loss"])
-        (tmp_path / "training.safetensors").unlink()
-    result = Extractor(reader=str(tmp_path), model=str(tmp_path)).extract(saved(slip()[0].draw()))
+        assert np.isfinite(train(recipe, tmp_path / init)["loss"])
+        (tmp_path / init / "training.safetensors").unlink()
+    result = Extractor(reader=str(tmp_path / "reader"), model=str(tmp_path / "pointer")).extract(
+        saved(slip()[0].draw())
+    )
     assert result.fields["total"].value == "24.23"
 
 
@@ -36,19 +38,10 @@ def test_the_exported_file_computes_what_the_network_does_at_any_size(tmp_path):
 
 def test_padding_changes_nothing_that_the_pointer_says_of_a_document():
     recipe = PointerRecipe(Request("debug", init="pointer"))
-    network, examples = recipe.network(), recipe.examples(random.Random(0))
+    network, rng = recipe.network().eval(), random.Random(0)
+    examples = [targets.example(rng, recipe.document(rng), recipe.manifest) for _ in range(2)]
     assert len({len(example["pieces"]) for example in examples}) > 1
-    classes, links, kinds = network.together(*targets.inputs(targets.collate(examples)))
+    together = network.together(*targets.inputs(targets.collate(examples)))
     for number, example in enumerate(examples):
-        count, alone = len(example["pieces"]), network(*(example[name] for name in targets.INPUTS))
-        together = classes[number, :count], links[number, :count, :count], kinds[number]
-        torch.testing.assert_close(together, alone, atol=1e-3, rtol=1e-3)
-
-
-def test_training_goes_on_from_a_pointer_of_any_depth_but_resumes_only_its_own(tmp_path, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr("seetell.models.pointer.train_pointer.DEPTH", 2)
-        train(PointerRecipe(Request("debug")), tmp_path)
-    assert len(PointerRecipe(Request("debug", init=str(tmp_path))).network().blocks) == 2
-    with pytest.raises(UsageError, match="--init"):
-        train(PointerRecipe(Request("debug")), tmp_path)
+        for padded, alone in zip(together, network(*(example[name] for name in INPUTS)), strict=True):
+            torch.testing.assert_close(padded[number][tuple(map(slice, alone.shape))], alone, atol=1e-3, rtol=1e-3)

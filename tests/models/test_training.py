@@ -6,6 +6,7 @@ import torch
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from seetell.core.errors import UsageError
 from seetell.models.training import checkpoint
 from seetell.models.training.loop import train
 from seetell.models.training.recipe import Recipe, Request, Schedule
@@ -67,6 +68,16 @@ def test_the_best_model_is_kept_even_across_a_resume(tmp_path, best_by, kept):
         train(recipe, tmp_path, saved=stop_at(4))
     train(recipe, tmp_path)
     assert (tmp_path / "model").read_text() == kept
+
+
+def test_a_run_of_a_network_with_other_sizes_is_not_resumed(tmp_path):
+    class Smaller(Line):
+        def network(self):
+            return torch.nn.Linear(20, 1)
+
+    train(Line(Request()), tmp_path)
+    with pytest.raises(UsageError, match="--init"):
+        train(Smaller(Request()), tmp_path)
 
 
 def test_a_finished_run_gives_its_figures_again_without_training(tmp_path):

@@ -24,6 +24,7 @@ OVERSHOOT = 2.6  # characters
 GAP_WORDS, GAP_CHARACTERS = 3, 12  # the longest gap that a passage may have
 STAR_REACH = 3.5  # line heights between a star and its paragraph
 SIDES = "|/\\[]{}"  # what a reader makes of a box's side
+STAR_SIGNS = f"*•{UNKNOWN}"  # and of a star
 WIDTHS = dict.fromkeys("ijlftrI.,;:'!|/-", 0.6) | dict.fromkeys("mwMW", 1.55)  # in usual letters
 
 
@@ -235,6 +236,8 @@ def _starred(flow: Flow, tokens: list[Token], stars: list[Stroke]) -> Iterator[l
             rows[row] = rest
         before = [star for star in stars if star.line is first.line and star.start + star.end < 2 * _extent(first)[1]]
         if before:
+            if len(first.text) > 1 and first.text[0] in STAR_SIGNS:  # it was read into the first word
+                rows[row] = [first._replace(start=first.start + 1), *rest]
             sure = max(star.confidence for star in before)
             yield [token._replace(confidence=sure) for index in flow.paragraph(row) for token in rows.get(index, [])]
 

@@ -96,6 +96,8 @@ def test_a_star_read_as_a_word_is_left_out_and_one_after_a_line_means_nothing():
     page = typed("* It rained.")
     assert texts(page, over(page, "*", kind="paragraph")) == ["It rained."]
     assert texts(page, [Stroke("paragraph", page.lines[0], 125, 140)]) == []
+    joined = typed("*Heavy rain fell.")
+    assert texts(joined, over(joined, "*", kind="paragraph")) == ["Heavy rain fell."]
 
 
 def test_columns_are_read_one_after_the_other_and_a_mark_runs_from_one_into_the_next():
