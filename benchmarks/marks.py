@@ -1,4 +1,4 @@
-"""python benchmarks/marks.py haur NOVELS | pdfs FOLDER | unmarked FILE...
+"""python benchmarks/marks.py haur NOVELS | pdfs FOLDER | photos FOLDER | unmarked FILE...
 
 The figures of docs/marks.md. Pages are read from pixels, except by `unmarked`, which takes files as they are.
 """
@@ -6,11 +6,13 @@ The figures of docs/marks.md. Pages are read from pixels, except by `unmarked`, 
 import io
 import json
 import random
+import re
 import time
 from dataclasses import replace
 from pathlib import Path
 
 import typer
+from rapidfuzz import fuzz
 
 from seetell import Extractor
 from seetell.core.documents import Page, load_pages
@@ -18,7 +20,7 @@ from seetell.core.marks import KINDS, Mark
 from seetell.core.marks.claim import touched
 from seetell.core.marks.passages import passages
 from seetell.core.marks.scores import scores
-from seetell.core.metrics import anls
+from seetell.core.metrics import anls, field_f1
 from seetell.core.text import PageText
 from seetell.datasets.haur.editions import EDITIONS
 
@@ -87,6 +89,26 @@ def _from_pixels(extractor: Extractor, page: Page) -> list[Mark]:
         region.page = page.number
         region.polygon = tuple((x * scale, y * scale) for x, y in region.polygon)
     return marks
+
+
+@app.command()
+def photos(folder: Path, marks_model: str = "marks") -> None:
+    """The F1 of marked words, and the share of passages found with their kind and a likeness of 0.9.
+
+    The folder has files/ and labels.jsonl, whose rows have `file` and `marks`, each with a `kind` and a `text`.
+    """
+    extractor, words, hits = Extractor(marks_model=marks_model), [], []
+    for row in map(json.loads, (folder / "labels.jsonl").read_bytes().splitlines()):
+        found = [(m.kind, _words(m.text)) for m in extractor.marks(folder / "files" / row["file"]).marks]
+        wanted = [(mark["kind"], _words(mark["text"])) for mark in row["marks"]]
+        words.append([[word for _, text in marks for word in text.split()] for marks in (found, wanted)])
+        for kind, text in wanted:
+            hits.append(any(other in (kind, None) and fuzz.ratio(text, got) >= 90 for other, got in found))
+    print(f"words' F1 {100 * field_f1(*zip(*words, strict=True)):.1f}; {sum(hits)} of {len(hits)} passages")
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"\w+", text.casefold()))
 
 
 @app.command()

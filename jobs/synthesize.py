@@ -38,7 +38,7 @@ class Order(NamedTuple):
 
 def _documents(generator: str, order: Order, index: int) -> Files:
     rng = order.rng(index)
-    return _labelled(pkgutil.resolve_name(f"seetell.datasets.{generator}")(rng), rng, order, index)
+    return _labelled(pkgutil.resolve_name(f"seetell.datasets.generators.{generator}")(rng), rng, order, index)
 
 
 def _prose(order: Order, index: int) -> Files:
