@@ -20,6 +20,7 @@ FILE = "marks.onnx"
 ROW = 2048  # px in one call of the network, whose maps then stay in the processor's cache
 LONGEST = 400  # line heights; a longer line is microprint, or a rule made of characters
 THRESHOLD = 0.92  # a mark of lower confidence is not reported
+PROSE_STAR_THRESHOLD = 0.8
 
 
 class MarkFinder:
@@ -49,8 +50,9 @@ class MarkFinder:
 
 
 def _is_reported(mark: Mark) -> bool:
-    """Logos and stamps pass for stars, but not before several lines of prose, so such a star needs less evidence."""
-    return mark.confidence >= THRESHOLD or (mark.kind == "paragraph" and len(mark.regions) > 1)
+    """Logos and stamps pass for stars, but seldom before several lines of prose, so such a star needs less evidence."""
+    is_prose = mark.kind == "paragraph" and len(mark.regions) > 1
+    return mark.confidence >= (PROSE_STAR_THRESHOLD if is_prose else THRESHOLD)
 
 
 def _strokes(line: Line, strip: Strip, probabilities: np.ndarray) -> Iterator[Stroke]:
