@@ -64,6 +64,11 @@ KINDS = {
         "reader.reader:Reader",
         {"detector": "reader.train_detector:DetectorRecipe", "recogniser": "reader.train_recogniser:RecogniserRecipe"},
     ),
+    "multiscript": Kind(
+        "multiscript",
+        "reader.multiscript.multiscript:Multiscript",
+        {"multiscript": "reader.multiscript.train_multiscript:MultiscriptRecipe"},
+    ),
     "pointer": Kind(
         "model",
         "pointer.pointer:Pointer",

@@ -125,9 +125,7 @@ def test_a_blank_page_of_any_shape_is_read_as_empty(extractor, size):
 
 def test_an_unknown_script_is_flagged_and_not_passed_off_as_read(extractor):
     page, style = Image.new("L", (620, 300), 255), Style(Face(str(bundled() / "DejaVuSans.ttf")), 26)
-    for row, text in enumerate(
-        ["Продуктовый магазин", "Пшеничный хлеб 54.00", "Сливочное масло 189.00", "Итого 243.00"]
-    ):
+    for row, text in enumerate(["מכולת השכונה", "לחם אחיד 54.00", "חמאה מלוחה 189.00", "סך הכול 243.00"]):
         draw_text(page, 30, 40 + 50 * row, text, style)
     result = extractor.extract(saved(page))
     (check,) = [check for check in result.checks if check.name == "script_known"]

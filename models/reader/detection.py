@@ -18,6 +18,7 @@ from seetell.models.runtime import Network
 
 LOOKS = 3  # at most, to find the right turn and scale
 LARGE = 3  # a further look, from this much farther off, finds the large print
+LONG = 4  # line heights
 MOST_PIXELS = 16_000_000  # in one look
 TILE, OVERLAP = 1536, 96  # px: a larger view goes through the network in pieces
 
@@ -70,7 +71,13 @@ def _with_large(tracks: list[Track], large: list[Track]) -> list[Track]:
         within = _within(tracks, to_unit)
         covered = sum(other.height * other.length for other in compress(tracks, within))
         if covered < 0.3 * track.height * track.length:
-            tracks = [other for other, is_within in zip(tracks, within, strict=True) if not is_within] + [track]
+            # A long track is no scrap. From far off, a black box around a line looks like one large line.
+            tracks = [
+                other
+                for other, is_within in zip(tracks, within, strict=True)
+                if not is_within or other.length > LONG * other.height
+            ]
+            tracks.append(track)
     return tracks
 
 

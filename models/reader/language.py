@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from seetell.core.errors import UsageError
-from seetell.models.reader.alphabet import ALPHABET, BLANK, encode
+from seetell.models.reader.alphabet import BLANK
 
 FILE, FORMAT = "language.npz", 1
 ORDER, SLOTS = 6, 1 << 19
@@ -30,26 +30,29 @@ def _symbol(char: str) -> str:
     return "0" if char.isdigit() and char.isascii() else char.lower()[0]
 
 
-def _slot(gram: str) -> tuple[int, int]:
-    """A gram's place in the table, and the 13 bits that tell it from others of that place."""
+def _slot(gram: str, slots: int) -> tuple[int, int]:
+    """A gram's place in the table, and the bits that tell it from others of that place."""
     code = zlib.crc32(gram.encode())
-    return code % SLOTS, code // SLOTS + 1
+    return code % slots, code // slots + 1
 
 
-def write_language(lines: Iterable[str], folder: Path) -> None:
-    """Kneser-Ney smoothing; each kept gram has its last character's cost, and the cost of backing off from it."""
+def write_language_model(lines: Iterable[list[int]], alphabet: str, folder: Path, slots: int = SLOTS) -> None:
+    """Count lines of classes into a hash table, with Kneser-Ney smoothing.
+
+    Each kept gram has its last character's cost, and the cost of backing off from it.
+    """
     counts: list[Counter[str]] = [Counter() for _ in range(ORDER + 1)]
-    symbols = list(map(_symbol, ALPHABET))
+    symbols = list(map(_symbol, alphabet))
     for line in lines:
-        text = START + "".join(symbols[index] for index in encode(line)) + " "
+        text = START + "".join(symbols[index] for index in line) + " "
         counts[ORDER].update(text[start : start + ORDER] for start in range(len(text) - ORDER + 1))
     seen = counts[ORDER].copy()  # how often each gram occurs; a shorter one's count is of the grams that end in it
     for order in range(ORDER, 1, -1):
         for gram in counts[order]:
             counts[order - 1][gram[1:]] += 1
             seen[gram[1:]] += seen[gram]
-    probabilities, spare = {"": 1 / len(ALPHABET)}, dict[str, float]()
-    table = np.zeros(SLOTS, [("check", "<u2"), ("cost", "u1"), ("backoff", "u1")])
+    probabilities, spare = {"": 1 / len(alphabet)}, dict[str, float]()
+    table = np.zeros(slots, [("check", "<u2"), ("cost", "u1"), ("backoff", "u1")])
     for order in range(1, ORDER + 1):
         totals, kept = Counter[str](), Counter[str]()
         for gram, count in counts[order].items():
@@ -61,7 +64,7 @@ def write_language(lines: Iterable[str], folder: Path) -> None:
             probabilities[gram] = own + spare[gram[:-1]] * probabilities[gram[1:]]
     for gram, _ in reversed(seen.most_common()):  # in a crowded slot, the commonest gram stays
         if counts[len(gram)][gram] > (len(gram) > 3) or spare.get(gram, 1) < 0.9:
-            slot, check = _slot(gram)
+            slot, check = _slot(gram, slots)
             table[slot] = (
                 check,
                 *(min(255, round(-math.log(p) / STEP)) for p in (probabilities[gram], spare.get(gram, 1))),
@@ -71,7 +74,7 @@ def write_language(lines: Iterable[str], folder: Path) -> None:
     )
 
 
-class Language:
+class LanguageModel:
     def __init__(self, folder: Path, alphabet: str) -> None:
         self._alphabet, self._as_symbols = alphabet, str.maketrans({char: _symbol(char) for char in alphabet})
         with np.load(folder / FILE, allow_pickle=False) as stored:
@@ -82,12 +85,12 @@ class Language:
 
     def _nats(self, gram: str) -> float:
         """The cost of the last character, after the others."""
-        units = 0
+        units, slots = 0, len(self._check)
         for start in range(ORDER):
-            slot, check = _slot(gram[start:])
+            slot, check = _slot(gram[start:], slots)
             if self._check[slot] == check:
                 return (units + self._cost[slot]) * STEP
-            slot, check = _slot(gram[start:-1])
+            slot, check = _slot(gram[start:-1], slots)
             units += self._backoff[slot] if self._check[slot] == check else 0
         return units * STEP + 8
 

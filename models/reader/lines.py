@@ -31,7 +31,7 @@ from seetell.models.reader.alphabet import ALPHABET
 from seetell.models.reader.strips import HEIGHT, MARGIN, STRIDE, TALLER
 
 BORDER = 0.6  # line heights of surroundings that a patch keeps on every side
-SURE = 0.9  # a reader's confidence in a line, from which its reading serves as a label
+CONFIDENT = 0.9  # a reader's confidence in a line, from which its reading serves as a label
 FACES_TRIED = 20
 OFFICE: list[Kind] = ["sans", "serif", "display"]
 
@@ -52,46 +52,46 @@ def real_patch(page: Image.Image, polygon: Polygon, text: str, cased: bool) -> P
     return Patch(level.warp(page, (round(length + 2 * border), round(height + 2 * border)), 255), height, text, cased)
 
 
-def surely_read(folder: str, reader_name: str) -> Iterator[tuple[Image.Image, list[tuple[Polygon, str]]]]:
+def confident_lines(folder: str, reader_name: str) -> Iterator[tuple[Image.Image, list[tuple[Polygon, str]]]]:
     """Each page of unlabelled documents, with the short, straight lines that the reader is sure of.
 
-    Worn as `crop` wears them, these are no longer easy, and they bring in typefaces that no font file has.
+    Once `crop` has degraded them, these are no longer easy, and they bring in typefaces that no font file has.
     """
     reader = load_reader(reader_name)
     for document in storage.documents([folder]):
         for page in load_pages(document.read()):
             image = page.image()
             found = (Line.of(words, page.number) for words in reader.read(image))
-            yield image, [(line.polygon, line.text) for line in found if _fit_to_learn(line)]
+            yield image, [(line.polygon, line.text) for line in found if _is_usable_label(line)]
 
 
-def _fit_to_learn(line: Line) -> bool:
-    (a, b, _, d), sure = line.polygon, math.prod(word.confidence for word in line.words) >= SURE
+def _is_usable_label(line: Line) -> bool:
+    (a, b, _, d), sure = line.polygon, math.prod(word.confidence for word in line.words) >= CONFIDENT
     heights = [math.dist(word.polygon[0], word.polygon[3]) for word in line.words]
     straight = math.dist(a, d) < 1.15 * max(heights)
     return sure and straight and UNKNOWN not in line.text and math.dist(a, b) < 26 * math.dist(a, d)
 
 
-def rendered_patch(rng: random.Random, text: str, till: bool, marked: bool = False) -> tuple[Patch, float]:
+def rendered_patch(rng: random.Random, text: str, from_printer: bool, marked: bool = False) -> tuple[Patch, float]:
     """The patch, and a stretch that suits its typeface."""
-    face = _face_for(rng, text, till)
+    face = _face_for(rng, text, from_printer)
     tracking, shown = rng.choice([0, 0, 0, rng.uniform(-0.04, 0.1)]), text
-    if not till and rng.random() < 0.4 and has_glyph(face, "ﬁ"):
+    if not from_printer and rng.random() < 0.4 and has_glyph(face, "ﬁ"):
         shown = text.replace("fi", "ﬁ").replace("fl", "ﬂ")
     ink, edges = draw_ink(shown, face, tracking), Style(face, tracking=tracking).edges(shown)
     words = [(edges[word.start()], edges[word.end()]) for word in re.finditer(r"\S+", shown)] if marked else []
     advance = (ink.shape[1] - 2 * OVERHANG) / len(text) / LINE
-    # Tills print about 0.47 line heights a character, or half or twice that.
+    # Receipt printers print about 0.47 line heights a character, or half or twice that.
     wanted = rng.uniform(0.36, 0.62) * rng.choices([1, 0.62, 1.8], [10, 1.2, 1.2])[0]
     patch = _on_paper(rng, ink, text)
-    return _marked(rng, patch, words) if words else patch, wanted / advance if till else rng.uniform(0.82, 1.15)
+    return _marked(rng, patch, words) if words else patch, wanted / advance if from_printer else rng.uniform(0.82, 1.15)
 
 
-def _face_for(rng: random.Random, text: str, till: bool) -> Face:
+def _face_for(rng: random.Random, text: str, from_printer: bool) -> Face:
     """One that has the text's letters, if any does, since a fallback typeface would give a rare letter away."""
     letters = {char for char in text if char.isalpha() and not char.isascii()}
     for _ in range(FACES_TRIED):
-        if till:
+        if from_printer:
             face = choose_printer_face(rng)
         else:
             face = choose_face(rng, rng.choices(OFFICE, [6, 4, 1])[0], italic=rng.random() < 0.08)
@@ -155,8 +155,8 @@ def _on_paper(rng: random.Random, ink: np.ndarray, text: str) -> Patch:
     return Patch(degrade.printed(rng, paper, LINE) if rng.random() < 0.8 else paper, LINE, text)
 
 
-def crop(rng: random.Random, patch: Patch, stretch: float, worn: bool) -> np.ndarray:
-    """[HEIGHT, width]. A worn crop was stored at a lower resolution, and is enlarged again as in reading."""
+def crop(rng: random.Random, patch: Patch, stretch: float, degraded: bool) -> np.ndarray:
+    """[HEIGHT, width]. A degraded crop was stored at a lower resolution, and is enlarged again as in reading."""
     image, line = patch.image, patch.height
     half = line * TALLER * rng.uniform(0.87, 1.14) / 2
     left, right = (line * (BORDER - (MARGIN + rng.uniform(-0.22, 0.22)) / max(1.0, stretch)) for _ in range(2))
@@ -167,10 +167,10 @@ def crop(rng: random.Random, patch: Patch, stretch: float, worn: bool) -> np.nda
             right - slant, ends[1] + half, right + slant, ends[1] - half)  # fmt: skip
     size = max(4, round(right - left)), max(4, round(2 * half))
     image = image.transform(size, Image.Transform.QUAD, quad, degrade.BILINEAR, fillcolor=255)
-    # CTC needs a column for each character, and one more between twins.
+    # CTC needs a column for each character, and one more between doubled letters.
     columns = len(patch.text) + sum(a == b for a, b in zip(patch.text, patch.text[1:], strict=False)) + 2
     width = max(round(image.width * stretch * HEIGHT / image.height), round(columns * STRIDE * 1.1))
-    if worn:
+    if degraded:
         # A character under about 4 px wide cannot be read by anyone.
         least = max(9.0, 4.2 * len(patch.text) * HEIGHT / width)
         stored = min(HEIGHT, max(least, math.exp(rng.uniform(math.log(9), math.log(40)))))

@@ -1,6 +1,5 @@
 """The built-in reader: find the lines, turn them upright, read them, and look again at the doubtful ones."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -11,15 +10,13 @@ from seetell.core.text import UNKNOWN, Word
 from seetell.models.manifest import digest, read_manifest
 from seetell.models.reader.crops import Framing, Pyramid
 from seetell.models.reader.detection import detect
-from seetell.models.reader.language import Language
-from seetell.models.reader.recognition import Decoded, recognise, words
+from seetell.models.reader.language import LanguageModel
+from seetell.models.reader.multiscript.multiscript import Multiscript
+from seetell.models.reader.recognition import DOUBTFUL, LEGIBLE, Decoded, LineReading, closer_framing, recognise
 from seetell.models.reader.tracks import Track
-from seetell.models.runtime import Network
+from seetell.models.runtime import Network, locate
 
 RECOGNISERS = {"quick": "recogniser.onnx", "close": "close.onnx"}
-DOUBTFUL = 0.9  # a line of lower confidence gets a second look
-USUAL_PITCH = 0.5  # line heights a character
-RULE = re.compile(r"[-=*_.~#+|]{3,}|[|_]+")
 
 
 class Reader:
@@ -29,12 +26,19 @@ class Reader:
         self._alphabet = read_manifest(folder, "reader").alphabet
         self._detector = Network(folder / "detector.onnx")
         self._recogniser, self._close = (Network(folder / file) for file in RECOGNISERS.values())
-        self._language = Language(folder, self._alphabet)
-        self.name = f"reader {digest(folder)}"
+        self._language = LanguageModel(folder, self._alphabet)
+        self._multiscript = Multiscript(locate("multiscript"))
+        self.name = f"reader {digest(folder)}+{digest(locate('multiscript'))}"
 
     def read(self, image: Image.Image) -> list[list[Word]]:
         """Each line's words, in the image's pixels."""
-        page, tracks = Pyramid(image), detect(self._detector, image)
+        page = Pyramid(image)
+        lines = self._as_latin(page, detect(self._detector, image))
+        script = self._multiscript.script(page, lines)
+        found = self._multiscript.read(page, lines, script) if script else [line.words() for line in lines]
+        return [words for words in found if words]
+
+    def _as_latin(self, page: Pyramid, tracks: list[Track]) -> list[LineReading]:
         tracks, decoded = self._upright(page, tracks)
         # Very bold print can pass for light on dark.
         unclear = [index for index, line in enumerate(decoded) if tracks[index].light and line.legibility < 0.85]
@@ -43,15 +47,12 @@ class Reader:
             if line.legibility > decoded[index].legibility:
                 tracks[index], decoded[index] = track, line
         doubtful = [index for index, line in enumerate(decoded) if _worth_another_look(line)]
-        looks = [(tracks[index], _second_framing(tracks[index], decoded[index])) for index in doubtful]
+        looks = [(tracks[index], closer_framing(tracks[index], decoded[index])) for index in doubtful]
         for index, second in zip(doubtful, recognise(self._close, page, looks), strict=True):
             decoded[index] = self._settled(decoded[index], second)
-        lines = [
-            [word for word in words(track, line, line.text(self._alphabet)) if not RULE.fullmatch(word.text)]
-            for track, line in zip(tracks, decoded, strict=True)
-            if line.legibility > 0.4
+        return [
+            LineReading(track, line, line.text(self._alphabet)) for track, line in zip(tracks, decoded, strict=True)
         ]
-        return [line for line in lines if line]
 
     def _upright(self, page: Pyramid, tracks: list[Track]) -> tuple[list[Track], list[Decoded]]:
         """The tracks the way up in which they read better, and their text."""
@@ -86,10 +87,4 @@ def _legibility(lines: list[Decoded], unknown: int) -> float:
 def _worth_another_look(line: Decoded) -> bool:
     # In a crowded line, CTC has no room for a blank between doubled letters.
     crowded = len(line.classes) > 0.42 * len(line.probabilities)
-    return crowded or (line.confidence < DOUBTFUL and line.legibility > 0.4)
-
-
-def _second_framing(track: Track, first: Decoded) -> Framing:
-    """Wider and closer; much wider for a receipt printer's double-height print."""
-    pitch = track.length / track.height / max(1, len(first.classes))
-    return Framing(stretch=min(max(0.65, 1.15 * USUAL_PITCH / pitch), 1.8), taller=1.1)
+    return crowded or (line.confidence < DOUBTFUL and line.legibility > LEGIBLE)

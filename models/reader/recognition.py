@@ -2,6 +2,7 @@
 
 import math
 import re
+import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,7 +18,13 @@ from seetell.models.reader.tracks import Track
 from seetell.models.runtime import Network
 
 STRIP = 1536  # px in one call of the network, whose maps then stay in the processor's cache
+DOUBTFUL = 0.9  # a line of lower confidence gets a second look
+LEGIBLE = 0.4  # a line whose characters have no higher confidence on average is not print
+USUAL_PITCH = 0.5  # line heights a character
+RULE = re.compile(r"[-=*_.~#+|]{3,}|[|_]+")
 WORD = re.compile(r"[^ ]+")
+SHORT_WORDS = re.compile(r"(?<![^ ])[^\W\d_]{1,2}(?: [^\W\d_]{1,2}){3,}(?![^ ])")
+WORD_GAP = 1.4  # between the words of letter-spaced print, in usual distances between its letters
 
 
 @dataclass(frozen=True)
@@ -48,13 +55,17 @@ class Decoded:
         return sum(self.confidences) / max(1, len(self.confidences))
 
 
-def recognise(network: Network, page: Pyramid, wanted: Sequence[tuple[Track, Framing]]) -> list[Decoded]:
+def recognise(
+    network: Network, page: Pyramid, wanted: Sequence[tuple[Track, Framing]], barred: Sequence[int] = ()
+) -> list[Decoded]:
+    """Each line's likeliest reading that has none of the `barred` classes."""
     crops = page.crops(wanted)
     ends, decoded = list(accumulate(crop.shape[1] for crop in crops)), []
     for _, group in groupby(range(len(crops)), lambda index: ends[index] // STRIP):
         some = [crops[index] for index in group]
         strip, places = pack(some)
         scores = network(strip=strip)[0][0]  # logits, which become probabilities in place
+        scores[:, list(barred)] = -np.inf
         path = scores.argmax(1)
         scores -= scores[np.arange(len(path)), path, None]
         np.exp(np.maximum(scores, -30, out=scores), out=scores)
@@ -91,20 +102,48 @@ def _decode(probabilities: np.ndarray, path: np.ndarray, places: list[slice], wi
     ]
 
 
-def words(track: Track, line: Decoded, text: str) -> list[Word]:
-    """`text` has a character for each of the line's classes."""
-    margin = MARGIN * track.height / track.length
-    pitch = STRIDE / line.width * (1 + 2 * margin)
-    places = [middle * pitch - margin for middle in line.middles]  # as shares of the track's length
-    half = (places[-1] - places[0]) / (len(text) - 1) / 2 if len(text) > 1 else 0.5
-    # The detector's ends are the finer ones, unless something unread lies between them and the text.
-    slack, spans, found = 0.6 * track.height / track.length, [word.span() for word in WORD.finditer(text)], []
-    for number, (start, stop) in enumerate(spans):
-        left, right = min(max(0, places[start] - half), 1), min(max(0, places[stop - 1] + half), 1)
-        if number == 0 and left <= slack:
-            left = 0
-        if number == len(spans) - 1 and right > 1 - slack:
-            right = 1
-        confidence = round(math.prod(line.confidences[start:stop]), 4)
-        found.append(Word(text[start:stop], confidence, track.between(left, right)))
-    return found
+@dataclass(frozen=True)
+class LineReading:
+    track: Track
+    decoded: Decoded
+    text: str  # with a character for each of the decoded classes
+
+    def words(self) -> list[Word]:
+        """With their polygons, and without rules. A line that is illegible has none."""
+        track, line, text = self.track, self.decoded, self.text
+        if line.legibility <= LEGIBLE:
+            return []
+        margin = MARGIN * track.height / track.length
+        pitch = STRIDE / line.width * (1 + 2 * margin)
+        places = [middle * pitch - margin for middle in line.middles]  # as shares of the track's length
+        half = (places[-1] - places[0]) / (len(text) - 1) / 2 if len(text) > 1 else 0.5
+        # The detector's ends are the finer ones, unless something unread lies between them and the text.
+        slack, spans, found = 0.6 * track.height / track.length, _word_spans(text, line.middles), []
+        for number, (start, stop) in enumerate(spans):
+            left, right = min(max(0, places[start] - half), 1), min(max(0, places[stop - 1] + half), 1)
+            if number == 0 and left <= slack:
+                left = 0
+            if number == len(spans) - 1 and right > 1 - slack:
+                right = 1
+            confidence = round(math.prod(line.confidences[at] for at in range(start, stop) if text[at] != " "), 4)
+            found.append(Word(text[start:stop].replace(" ", ""), confidence, track.between(left, right)))
+        return [word for word in found if not RULE.fullmatch(word.text)]
+
+
+def _word_spans(text: str, middles: list[float]) -> list[tuple[int, int]]:
+    """Letter-spaced print, such as `A C M E  T O O L S`, is parted into words only at its wider gaps."""
+    for run in SHORT_WORDS.finditer(text):
+        sizes = [len(word) for word in run[0].split()]
+        if sizes.count(1) >= max(4, 2 * sizes.count(2)):
+            pairs = list(pairwise(at for at in range(*run.span()) if text[at] != " "))
+            widest = WORD_GAP * statistics.median(middles[b] - middles[a] for a, b in pairs)
+            for a, b in pairs:
+                if middles[b] - middles[a] <= widest:
+                    text = text[: a + 1] + "_" * (b - a - 1) + text[b:]
+    return [word.span() for word in WORD.finditer(text)]
+
+
+def closer_framing(track: Track, first: Decoded) -> Framing:
+    """For a second look: wider and closer, and much wider for a receipt printer's double-height print."""
+    pitch = track.length / track.height / max(1, len(first.classes))
+    return Framing(stretch=min(max(0.65, 1.15 * USUAL_PITCH / pitch), 1.8), taller=1.1)

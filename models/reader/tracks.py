@@ -13,6 +13,7 @@ from seetell.core.geometry import Point, Polygon, Transform
 CORE = 0.44  # a core's height over its line's
 INSET = 0.12  # line heights by which a core stops short of each end
 USUAL_HEIGHT = 15.0  # px: the line height at which the detector looks
+FORKED = 16  # columns, about two line heights, in which a core must be double to count as two lines
 BLOCK = 256  # cores that are compared with all others at once, which bounds the memory
 
 
@@ -96,10 +97,34 @@ def _core_cells(cores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, 
     bridged = mask.copy()  # cores that all but touch are one line
     for step in 1, 2, 3, 4:
         bridged[:, step:] |= mask[:, :-step]
-    labels, count = ndimage.label(bridged)
-    cells = np.flatnonzero(mask)
+    labels, cells = _cut_at_forks(ndimage.label(bridged)[0]).ravel(), np.flatnonzero(mask)
+    cells = cells[labels[cells] > 0]
     rows, columns = np.divmod(cells, cores.shape[1])
-    return rows, columns, labels.ravel()[cells].astype(int) - 1, count
+    is_used = np.bincount(labels[cells]) > 0
+    return rows, columns, (np.cumsum(is_used) - 1)[labels[cells]], int(is_used.sum())
+
+
+def _cut_at_forks(labels: np.ndarray) -> np.ndarray:
+    """An emblem or a smear can join two lines into one core, which then has two runs of cells in many a column."""
+    starts = labels > 0
+    starts[1:] &= labels[:-1] == 0
+    cells, count = np.flatnonzero(starts), labels.max()
+    runs = np.sort(labels.ravel()[cells].astype(int) * labels.shape[1] + cells % labels.shape[1])
+    doubled = np.bincount(runs[1:][runs[1:] == runs[:-1]] // labels.shape[1])
+    forked = np.flatnonzero(doubled >= FORKED)
+    boxes = ndimage.find_objects(labels) if len(forked) else []
+    for label in forked:
+        part = labels[boxes[label - 1]]
+        core = part == label
+        run, _ = ndimage.label(core, [[0, 1, 0]] * 3)
+        touching = np.unique(np.stack([run[:, :-1], run[:, 1:]])[:, core[:, :-1] & core[:, 1:]], axis=1)
+        forks = np.concatenate([np.flatnonzero(np.bincount(side) > 1) for side in touching])
+        branches, added = ndimage.label(core & ~np.isin(run, forks))
+        # The core of very large print is full of holes, and would fall into short pieces.
+        if sum(box[1].stop - box[1].start >= 2 * FORKED for box in ndimage.find_objects(branches)) > 1:
+            part[core] = np.where(branches, branches + count, 0)[core]
+            count += added
+    return labels
 
 
 def _cubic(curves: np.ndarray, x: np.ndarray) -> np.ndarray:

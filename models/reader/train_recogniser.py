@@ -49,7 +49,7 @@ class RecogniserRecipe(Recipe):
         "compact": Preset(8, 2400, Schedule(steps=15_000, rate=3e-3, warmup=200, decay=0.6, weight_decay=0.05)),
         "debug": Preset(1, 30, Schedule(steps=4, rate=3e-3, warmup=1, save_every=2)),
     }
-    formats = ("sroie", "novels", "pictures")
+    formats: ClassVar[tuple[str, ...]] = ("sroie", "novels", "pictures")
     foreign_scripts = text_lines.OTHER_SCRIPTS + text_lines.GREEK_AND_CYRILLIC  # learned as UNKNOWN
 
     def __init__(self, request: Request) -> None:
@@ -73,11 +73,11 @@ class RecogniserRecipe(Recipe):
 
     def _self_labelled(self) -> Iterator[lines.Patch]:
         if "pictures" in self.request.data:
-            for page, found in lines.surely_read(self.request.data["pictures"], self.request.init or "reader"):
+            for page, found in lines.confident_lines(self.request.data["pictures"], self.request.init or "reader"):
                 yield from (lines.real_patch(page, polygon, text, cased=True) for polygon, text in found)
 
     def network(self) -> nn.Module:
-        networks = nn.ModuleDict({name: Recogniser(close=name == "close") for name in RECOGNISERS})
+        networks = nn.ModuleDict({name: Recogniser(name == "close", len(ALPHABET)) for name in RECOGNISERS})
         if self.request.init:
             start = locate(self.request.init)
             alphabet = read_manifest(start, "reader").alphabet
@@ -171,7 +171,7 @@ class RecogniserRecipe(Recipe):
             rounded = in_8_bits(network[name], strips)
             onnx_file.write(rounded, {"strip": torch.zeros(1, 1, HEIGHT, 64)}, ["logits"], folder / file)
         if not (folder / language.FILE).exists():
-            language.write_language(self.corpus(), folder)
+            language.write_language_model(map(encode, self.corpus()), ALPHABET, folder)
 
     def corpus(self) -> list[str]:
         """A line that recurs counts twice at most, so that one vendor's many receipts do not outweigh the rest."""

@@ -9,7 +9,7 @@ from seetell import Extractor
 from seetell.core.errors import UsageError
 from seetell.models import catalogue, manifest
 from seetell.models.manifest import digest, read_manifest
-from seetell.models.reader import alphabet, language, network, train_recogniser
+from seetell.models.reader import alphabet, train_recogniser
 from seetell.models.runtime import locate
 from seetell.models.training.growth import grow_head, grow_inputs
 from seetell.models.training.recipe import Request
@@ -81,10 +81,10 @@ def test_a_grown_layer_gives_each_known_name_its_old_output():
 
 
 def test_a_new_letter_changes_nothing_that_the_shipped_weights_read(tmp_path, monkeypatch):
-    picture = saved(slip(head=["Магазин Продукты", "улица Ленина дом пять", "Спасибо за покупку"] * 3)[0].draw())
+    picture = saved(slip(head=["מכולת השכונה", "רחוב הנביאים חמש", "תודה שקניתם אצלנו"] * 3)[0].draw())
     before = Extractor().read(picture)
-    grown = alphabet.ALPHABET.replace("à", "жà")
-    for module in alphabet, language, network, train_recogniser:
+    grown = alphabet.ALPHABET.replace("à", "שà")
+    for module in alphabet, train_recogniser:
         monkeypatch.setattr(module, "ALPHABET", grown)
     monkeypatch.setattr(alphabet, "CLASSES", {char: index for index, char in enumerate(grown)})
     assert Extractor().read(picture).lines == before.lines

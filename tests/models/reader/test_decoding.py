@@ -4,7 +4,7 @@ import string
 import numpy as np
 
 from seetell.models.reader.alphabet import ALPHABET, BLANK, CLASSES, encode
-from seetell.models.reader.language import Language, write_language
+from seetell.models.reader.language import LanguageModel, write_language_model
 from seetell.models.runtime import locate
 
 
@@ -23,14 +23,14 @@ def best(language, *choices):
 
 
 def test_language_settles_look_alikes_by_their_neighbours():
-    language = Language(locate("reader"), ALPHABET)
+    language = LanguageModel(locate("reader"), ALPHABET)
     assert best(language, *"15.", {"O": 0.6, "0": 0.4}, {"O": 0.6, "0": 0.4}) == "15.00"
     assert best(language, "T", {"0": 0.6, "O": 0.4}, *"TAL") == "TOTAL"
 
 
 def test_language_never_prefers_one_number_to_another_or_overrules_clear_print(tmp_path):
-    write_language(["Total 9.99"] * 50, tmp_path)
-    language = Language(tmp_path, ALPHABET)
+    write_language_model([encode("Total 9.99")] * 50, ALPHABET, tmp_path)
+    language = LanguageModel(tmp_path, ALPHABET)
     assert best(language, *"Total 9.9", {"9": 0.49, "8": 0.51}) == "Total 9.98"
     assert best(language, *"Tot4l") == "Tot4l"
 
@@ -38,8 +38,8 @@ def test_language_never_prefers_one_number_to_another_or_overrules_clear_print(t
 def test_a_crowded_table_keeps_its_commonest_grams(tmp_path):
     rng = random.Random(0)
     rare = ["".join(rng.choices(string.ascii_lowercase, k=40)) for _ in range(6000)]
-    write_language([*rare * 2, *["9556939040118"] * 500], tmp_path)
-    for language in Language(tmp_path, ALPHABET), Language(locate("reader"), ALPHABET):
+    write_language_model(map(encode, [*rare * 2, *["9556939040118"] * 500]), ALPHABET, tmp_path)
+    for language in LanguageModel(tmp_path, ALPHABET), LanguageModel(locate("reader"), ALPHABET):
         for length in range(1, 12):
             assert best(language, *"5" * length, {"0": 0.6, "O": 0.4}, *"12") == "5" * length + "012"
 

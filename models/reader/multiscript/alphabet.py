@@ -18,6 +18,8 @@ VIETNAMESE = "đĐơƠưƯ"
 TONES = "\u0300\u0301\u0303\u0309\u0323"  # each is a class that follows its vowel, which spares 90 rare classes
 SIGNS = "№₽₴₫"
 ALPHABET = latin.ALPHABET + GREEK + CYRILLIC + VIETNAMESE + TONES + SIGNS
+# The classes that each script has and the Latin recognisers lack. Cyrillic shares four of them with Greek.
+OWN_LETTERS = {"GREEK": GREEK, "CYRILLIC": CYRILLIC + "ΓΠΦκ", "VIETNAMESE": VIETNAMESE + TONES}
 CLASSES = {char: index for index, char in enumerate(ALPHABET)}
 
 _SHARED = str.maketrans({letter: shape for letters in LOOK_ALIKES.values() for shape, letter in letters.items()})

@@ -11,9 +11,10 @@ from torch import Tensor, nn
 
 from seetell.datasets.generators import text_lines
 from seetell.models.manifest import Manifest, read_manifest
-from seetell.models.multiscript.alphabet import ALPHABET, SIGNS, encode
-from seetell.models.reader import ctc, lines
+from seetell.models.reader import ctc, language, lines
 from seetell.models.reader.int8 import in_8_bits
+from seetell.models.reader.multiscript.alphabet import ALPHABET, SIGNS, encode
+from seetell.models.reader.multiscript.multiscript import FILE
 from seetell.models.reader.network import Recogniser
 from seetell.models.reader.reader import RECOGNISERS
 from seetell.models.reader.strips import HEIGHT
@@ -23,10 +24,10 @@ from seetell.models.training import onnx_file
 from seetell.models.training.growth import grow_head
 from seetell.models.training.recipe import Request, Schedule
 
-FILE = "recogniser.onnx"
 # Shares of the lines. The last three keep what the reader knew: real print, Latin words, and what it cannot read.
 SHARES = {"el": 0.29, "ru": 0.17, "uk": 0.09, "bg": 0.06, "vi": 0.17, "sroie": 0.1, "rendered": 0.09, "foreign": 0.03}
 LANGUAGES = [name for name in SHARES if len(name) == 2]
+LANGUAGE_SLOTS = 1 << 17  # about 0.3 MB
 DROPPED_BLOCK = 6  # of the close recogniser's eight, which keeps the file under 6 MB
 
 
@@ -35,7 +36,7 @@ class MultiscriptRecipe(RecogniserRecipe):
 
     presets: ClassVar = {
         "compact": Preset(12, 750, Schedule(2100, 8e-4, warmup=30, decay=0.7, save_every=300, cpu_bfloat16=True)),
-        "debug": Preset(1, 10, Schedule(steps=4, rate=8e-4, warmup=1, save_every=2)),
+        "debug": Preset(1, 20, Schedule(steps=4, rate=8e-4, warmup=1, save_every=2)),
     }
     formats = ("sroie",)
     foreign_scripts = text_lines.OTHER_SCRIPTS
@@ -53,18 +54,18 @@ class MultiscriptRecipe(RecogniserRecipe):
         network.blocks[DROPPED_BLOCK] = nn.Identity()
         return onnx_file.filled(network, weights).to(memory_format=torch.channels_last)
 
-    def _text_in(self, rng: random.Random, language: str, unseen: bool) -> str:
-        words = rng.choice(text_lines.language_lines(language, self.documents // 5, unseen)).split()
+    def _text_in(self, rng: random.Random, code: str, unseen: bool) -> str:
+        words = rng.choice(text_lines.language_lines(code, self.documents // 5, unseen)).split()
         start = rng.randrange(max(1, len(words) - 2))
         text = " ".join(words[start : start + rng.randint(1, 5)])[:28].strip()
         if not unseen:
             if rng.random() < 0.15:
                 text = text.replace(" ", rng.choice(JOINERS), 1)
             if rng.random() < 0.4:
-                text = text_lines.scrambled(rng, text, text_lines.LETTERS[language])
+                text = text_lines.scrambled(rng, text, text_lines.LETTERS[code])
             if rng.random() < 0.15:
                 text += rng.choice([" ", " ", ": ", ":", f" {rng.choice(SIGNS)}"]) + text_lines.figures(rng)
-        return text_lines.capitals(text) if rng.random() < (0.55 if language == "el" else 0.35) else text
+        return text_lines.capitals(text) if rng.random() < (0.55 if code == "el" else 0.35) else text
 
     def _sample(
         self, rng: random.Random, source: str | None = None, degraded: bool | None = None, unseen: bool = False
@@ -72,7 +73,7 @@ class MultiscriptRecipe(RecogniserRecipe):
         source = source or rng.choices(list(SHARES), list(SHARES.values()))[0]
         if source not in LANGUAGES:
             return super()._sample(rng, source, degraded)
-        patch, stretch = lines.rendered_patch(rng, self._text_in(rng, source, unseen), till=rng.random() < 0.5)
+        patch, stretch = lines.rendered_patch(rng, self._text_in(rng, source, unseen), from_printer=rng.random() < 0.5)
         crop = lines.crop(rng, patch, stretch, rng.random() < 0.7 if degraded is None else degraded)
         return ctc.Sample(crop, encode(patch.text), cased=True)
 
@@ -101,3 +102,13 @@ class MultiscriptRecipe(RecogniserRecipe):
         Manifest(kind="multiscript", inputs=("strip",), alphabet=ALPHABET).write(folder)
         strips = ctc.collate(ctc.fill_rows(random.Random(0), self._sample, self.rows, ROW), ROW)["strips"].float()
         onnx_file.write(in_8_bits(network, strips), {"strip": torch.zeros(1, 1, HEIGHT, 64)}, ["logits"], folder / FILE)
+        if not (folder / language.FILE).exists():
+            language.write_language_model(map(encode, self.corpus()), ALPHABET, folder, LANGUAGE_SLOTS)
+
+    def corpus(self) -> list[str]:
+        """In both cases, since a capital and its small letter may share their classes with different letters."""
+        rng = random.Random(0)
+        own = [line for code in LANGUAGES for line in text_lines.language_lines(code, self.documents // 5, False)]
+        latin = text_lines.document_lines(self.documents)[::10]
+        figures = [text_lines.figures(rng) for _ in range(3 * self.documents)]
+        return [*own, *map(text_lines.capitals, own[::2]), *latin, *figures]
