@@ -6,7 +6,6 @@ Five held-out written layouts stand for five vendors. The field is one of each l
 lacks, and it has new characters on every document. The documents are printed as PDFs, with a reader's slips in them.
 """
 
-import argparse
 import csv
 import json
 import random
@@ -16,12 +15,15 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Annotated
 
+import typer
 from reportlab.pdfbase.pdfmetrics import registerFont, stringWidth
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
 from seetell import Extractor
+from seetell.command import run
 from seetell.core.geometry import bounds
 from seetell.core.vendors.layout import letters
 from seetell.datasets.augmentation.misread import misread
@@ -86,16 +88,15 @@ def print_pdf(document: LabelledDocument, path: Path) -> None:
     canvas.save()
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("written", type=Path, help="the labelled written documents")
-    parser.add_argument("--seed", type=int, default=0, help="chooses the vendors")
-    args = parser.parse_args()
+def main(
+    written: Annotated[Path, typer.Argument(help="The labelled written documents.")],
+    seed: Annotated[int, typer.Option(help="It chooses the vendors.")] = 0,
+) -> None:
     registerFont(TTFont("sans", bundled() / "DejaVuSans.ttf"))
-    rng, labelled, unseen = random.Random(args.seed), dict[Path, str](), dict[Path, str]()
+    rng, labelled, unseen = random.Random(seed), dict[Path, str](), dict[Path, str]()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        for vendor, (layout, row) in zip(range(VENDORS), layouts(args.written, args.seed), strict=False):
+        for vendor, (layout, row) in zip(range(VENDORS), layouts(written, seed), strict=False):
             for number in range(LABELLED + UNSEEN):
                 document, value = later_document(rng, layout, row)
                 print_pdf(document, file := folder / f"{vendor}-{number}.pdf")
@@ -118,4 +119,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -6,7 +6,6 @@ Each of a vendor's first few documents takes its turn as the approved one. Its w
 typing, which teaches less than picking does. `--readings` takes the output of `seetell read --json`, to save reading.
 """
 
-import argparse
 import json
 import random
 from collections import Counter, defaultdict
@@ -15,10 +14,13 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
+from typing import Annotated
 
+import typer
 from rapidfuzz import fuzz
 
 from seetell import Extractor
+from seetell.command import run
 from seetell.core.corrections import Correction, CorrectionError, Entry, apply_correction
 from seetell.core.interpret import assess, check, normalise, reconcile
 from seetell.core.interpret.review import BILLED_ONLY
@@ -183,25 +185,24 @@ def read(file: Path, readings: dict[str, str]) -> list[PageText]:
     return (Reading.model_validate_json(stored) if stored else extractor.read(file)).page_texts()
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--folder", type=Path, help="labels.jsonl, with a `layout` in each line, and files/")
-    parser.add_argument("--sroie", type=Path, help="the training split, of which the validation vendors are used")
-    parser.add_argument("--written", type=Path, help="the labelled written documents, of which the held-out are used")
-    parser.add_argument("--readings", type=Path, action="append", default=[])
-    parser.add_argument("--errors", action="store_true")
-    args = parser.parse_args()
-    lines = [line for file in args.readings for line in file.read_text("utf-8").rstrip("\n").split("\n")]
-    readings = {Path(json.loads(line)["file"]).name: line for line in lines}
+def main(
+    folder: Annotated[Path | None, typer.Option(help="labels.jsonl, with a `layout` in each line, and files/.")] = None,
+    sroie: Annotated[Path | None, typer.Option(help="The training split. Its validation vendors are used.")] = None,
+    written: Annotated[Path | None, typer.Option(help="The labelled written documents. The held-out are used.")] = None,
+    readings: Annotated[list[Path] | None, typer.Option(help="What `seetell read --json` printed. May repeat.")] = None,
+    errors: bool = False,
+) -> None:
+    lines = [line for file in readings or [] for line in file.read_text("utf-8").rstrip("\n").split("\n")]
+    read = {Path(json.loads(line)["file"]).name: line for line in lines}
     sets = {
-        "folder": args.folder and folder_samples(args.folder, readings),
-        "sroie": args.sroie and sroie_samples(args.sroie, readings),
-        "written": args.written and written_samples(args.written),
+        "folder": folder and folder_samples(folder, read),
+        "sroie": sroie and sroie_samples(sroie, read),
+        "written": written and written_samples(written),
     }
     for name, samples in sets.items():
         if samples:
-            print(json.dumps({name: dict(sorted(measure(list(samples), args.errors).items()))}))
+            print(json.dumps({name: dict(sorted(measure(list(samples), errors).items()))}))
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from seetell.core.errors import UsageError
 from seetell.datasets.generators.commerce.patterns import expand, load_patterns
+from seetell.datasets.generators.commerce.wording import pattern_of
 
 DATA = Path(__file__).with_suffix(".toml")
-GOODS = Path(__file__).parent.parent / "generators/commerce/goods/en.toml"
 
 
 @dataclass
@@ -34,7 +34,7 @@ class Words:
 
     def text(self, pattern: str) -> str:
         def resolve(name: str) -> str:
-            return expand(self.rng, self.patterns.get(name) or load_patterns(GOODS)[name], resolve)
+            return expand(self.rng, self.patterns.get(name) or pattern_of("en", f"goods.{name}"), resolve)
 
         return " ".join(expand(self.rng, pattern, resolve).split())
 
