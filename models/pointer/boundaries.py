@@ -24,15 +24,12 @@ def whole_value(predictions: TokenPredictions, name: str, tokens: list[int]) -> 
 
 
 def _date(predictions: TokenPredictions, name: str, tokens: list[int]) -> list[int]:
-    """The shortest run that is a whole date. If the tokens hold none, their neighbours in the line may complete it."""
+    """The shortest run that is a whole date."""
     layout, probabilities = predictions.layout, predictions.of_class(name)
-    near = range(max(0, tokens[0] - 2), min(len(layout.tokens), tokens[-1] + 3))
-    for choices in tokens[:12], [token for token in near if layout.lines[token] == layout.lines[tokens[0]]][:12]:
-        for size in range(1, LONGEST_DATE + 1):
-            runs = (choices[start : start + size] for start in range(len(choices) - size + 1))
-            dates = [run for run in runs if set(run) & set(tokens) and read_date(layout.text(run))]
-            if dates:
-                return max(dates, key=lambda run: probabilities[run].mean())
+    for size in range(1, LONGEST_DATE + 1):
+        runs = (tokens[start : start + size] for start in range(min(12, len(tokens) - size + 1)))
+        if dates := [run for run in runs if read_date(layout.text(run))]:
+            return max(dates, key=lambda run: probabilities[run].mean())
     return tokens
 
 

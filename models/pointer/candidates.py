@@ -13,7 +13,7 @@ from seetell.core.result import Region
 from seetell.core.schema import SCHEMA, of_kind
 from seetell.core.text import UNKNOWN, Span
 from seetell.models.pointer.boundaries import ONE_AMOUNT, whole_value, without_marks
-from seetell.models.pointer.classes import CAPTION, MONEY, NAMES, PROSE
+from seetell.models.pointer.classes import MONEY, NAMES, PROSE
 from seetell.models.pointer.predictions import TokenPredictions
 from seetell.models.pointer.spans import span_tokens
 
@@ -81,24 +81,12 @@ def _may_join(predictions: TokenPredictions, name: str, last: int, token: int) -
     if layout.lines[token] == layout.lines[last]:
         if name in WRAPPING:
             return name.endswith("address") or token - last <= 4
-        is_captioned = predictions.likeliest[token - 1].startswith(CAPTION) or layout.tokens[token - 1].text[-1] == ":"
-        return token == last + 1 or (token == last + 2 and not is_captioned)
+        return token == last + 1
     apart = layout.rows[token] - layout.rows[last]
     if not apart:  # wide print has gaps that end a line
         gap, height = layout.boxes[token, 0] - layout.boxes[last, 2], layout.boxes[last, 3] - layout.boxes[last, 1]
         return bool(token == last + 1 and gap < height * (6 if name.endswith("address") else 2.5))
-    may_wrap = name in WRAPPING and apart <= 3 and layout.boxes[token, 0] < layout.boxes[last, 2] + 3
-    return bool(may_wrap) and not _in_other_blocks(predictions, last, token)
-
-
-def _in_other_blocks(predictions: TokenPredictions, last: int, token: int) -> bool:
-    """Whether blank rows, or a party's name in the same column, stand between the two."""
-    boxes, rows = predictions.layout.boxes, predictions.layout.rows
-    if boxes[token, 1] - boxes[last, 3] > 2.5 and rows[token] == rows[last] + 1:
-        return True
-    between = slice(last + 1, token)
-    in_column = (boxes[between, 0] < boxes[token, 2]) & (boxes[between, 2] > boxes[token, 0])
-    return bool((in_column & (rows[between] > rows[last]) & np.isin(predictions.likeliest[between], NAMES)).any())
+    return bool(name in WRAPPING and apart <= 3 and layout.boxes[token, 0] < layout.boxes[last, 2] + 3)
 
 
 def _trimmed(predictions: TokenPredictions, name: str, group: list[int], evidence: np.ndarray) -> list[int]:
@@ -123,8 +111,7 @@ def candidate(predictions: TokenPredictions, name: str, tokens: list[int]) -> Ca
         first, *_, last = [layout.tokens[token] for token in run] * 2
         line, is_last = predictions.pages[first.page - 1].lines[first.line], last is layout.tokens[whole[-1]]
         start, end = without_marks(name, line.text, first.start, last.end, not spans, is_last)
-        is_scrap = name in PROSE and len(line.text) == 1 and len(whole) > 1 and line.text != "&"
-        if start < end and not is_scrap:
+        if start < end:
             spans.append(Span(first.page, first.line, start, end))
             texts.append(line.text[start:end])
     text = " ".join(texts)

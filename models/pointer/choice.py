@@ -48,9 +48,6 @@ def choose(predictions: TokenPredictions, ranking: Mapping[str, float] | None = 
     names = [*FIELDS, *(name for name in predictions.picks if name.startswith(CUSTOM))]
     found = {name: candidates(predictions, name) for name in names}
     found["vendor_name"] = reranked(predictions, found["vendor_name"], ranking or {})
-    # A lone item's amount adds up as well as a subtotal would, but is none.
-    listed = {token for item in items if "amount" in item for token in item["amount"].tokens}
-    found["subtotal"] = [each for each in found["subtotal"] if listed.isdisjoint(each.tokens)]
     ranked = {name: options(name, each) for name, each in found.items()}
     if ranked["amount_due"][0].found and not ranked["total"][0].found:  # the only final sum is the total
         ranked["total"] = [Option(p, due and replace(due, name="total")) for p, due in ranked["amount_due"]]

@@ -12,7 +12,7 @@ from seetell.models.pointer.classes import DATES, MONEY, NAMES
 from seetell.models.pointer.features import DECIMALS
 
 MOST_CANDIDATES = 30
-PICK_SHARE = 0.6  # how much the pick head counts beside the tokens' classes
+PICK_SHARE = 0.8  # how much the pick head counts beside the tokens' classes
 SAME_NAME = 90  # of 100: two printings that are this alike are one name
 EXPECTED = ("vendor_name", "date", "total")  # nearly every document prints these, so faint evidence is enough
 

@@ -46,12 +46,8 @@ def _cells(predictions: TokenPredictions, table: str, classes: np.ndarray) -> li
         tokens = list(run)
         parts = [tokens] if name in PROSE else _numbers_apart(layout, tokens, name in MONEY)
         cells += filter(None, (candidate(predictions, name, part) for part in parts))
-    # Beside an amount with decimals, a bare count in the same printed row is no second amount.
-    amounts = [cell for cell in cells if cell.name == f"{table}.amount"]
-    priced = {layout.rows[cell.tokens[0]] for cell in amounts if re.search(r"[.,]\d", cell.text)}
-    counts = {id(cell) for cell in amounts if cell.text.isdigit() and layout.rows[cell.tokens[0]] in priced}
     # Both halves of an amount that a space has parted grow into the whole of it.
-    return list({(cell.name, *cell.tokens): cell for cell in cells if id(cell) not in counts}.values())
+    return list({(cell.name, *cell.tokens): cell for cell in cells}.values())
 
 
 def _affinity(predictions: TokenPredictions, cell: Candidate, row: Cells) -> float:

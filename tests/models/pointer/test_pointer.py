@@ -16,7 +16,6 @@ from seetell.models.pointer.confidence import Calibration
 from seetell.models.pointer.fitting import fit
 from seetell.models.pointer.labelling import label
 from seetell.models.pointer.pointer import Pointer
-from seetell.models.pointer.tables import table_rows
 from seetell.models.pointer.tokens import lay_out
 from seetell.models.runtime import locate
 from tests.slips import slip
@@ -197,23 +196,8 @@ def test_a_value_has_the_shape_of_its_kind(pointer, name, printed, given):
     assert (found and found.text) == given
 
 
-def test_a_count_beside_an_items_amount_starts_no_item(pointer):
-    seen = pointer.see(pages_of(items=[("Oat milk   0", "22.54")]))
-    classes = seen.likeliest.copy()
-    classes[index_of(seen, "0")] = "item.amount"
-    assert [row["amount"].text for row in table_rows(seen, "item", classes)] == ["22.54"]
-
-
 def test_thousands_stay_with_an_amount_that_was_taken_for_another_kind(pointer):
     seen = pointer.see(pages_of(sums=[("VAT", "3 200,45")]))
     thousands = index_of(seen, "3")
     told(seen, "tax.amount", **{"3": 1})
     assert candidate(seen, "tax", [thousands + 1]).text == "3 200,45"
-
-
-def test_a_lone_items_amount_is_not_the_subtotal_as_well(pointer):
-    seen = pointer.see(pages_of(items=[("Sofa", "22.54")], sums=[("Tax", "1.69"), ("TOTAL", "24.23")]))
-    amount = index_of(seen, "22.54")
-    told(seen, "subtotal", **{"22.54": 0.45}).probabilities[amount, [0, seen.classes.index("item.amount")]] = 0, 0.55
-    choice = choose(seen)
-    assert "subtotal" not in choice.fields and choice.items[0]["amount"].text == "22.54"
