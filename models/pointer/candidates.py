@@ -93,12 +93,7 @@ def _trimmed(predictions: TokenPredictions, name: str, group: list[int], evidenc
     """The group's likely tokens. Those of one line stand or fall together, but for its ends."""
     bar, kept = 0.45 * evidence[group].max(), list[int]()
     for _, run in groupby(group, predictions.layout.lines.__getitem__):
-        tokens = list(run)
-        sure = [token for token in tokens if evidence[token] > bar]
-        is_stray = (
-            name in PROSE and len(sure) == 1 and len(tokens) < len(group) and evidence[tokens].mean() < 0.75 * bar
-        )
-        if sure and not is_stray:
+        if sure := [token for token in run if evidence[token] > bar]:
             kept += range(sure[0], sure[-1] + 1)
     return kept or [max(group, key=evidence.__getitem__)]
 
