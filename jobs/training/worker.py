@@ -63,7 +63,17 @@ def _run(stage: Stage, destination: Destination, loaders: int, cache: Path) -> F
     with tempfile.TemporaryDirectory() as scratch:
         destination.fetch(stage.name, Path(scratch))
         feed = functools.partial(drawn_ahead, stage, cache, loaders) if loaders else None
-        return train(_recipe(stage, cache), Path(scratch), str(get_device()), saved, feed)
+        return train(_recipe(stage, cache), Path(scratch), _device(), saved, feed)
+
+
+@functools.cache
+def _device() -> str:
+    """Ray may count a GPU that torch cannot use: a logical one, or one under a CPU build of torch."""
+    device = get_device()
+    if device.type == "cuda" and not torch.cuda.is_available():
+        logging.getLogger(__name__).warning("This worker was given a GPU that torch cannot use. It trains on the CPU.")
+        return "cpu"
+    return str(device)
 
 
 def _recipe(stage: Stage, cache: Path) -> Recipe:
@@ -81,7 +91,7 @@ def _join_group() -> None:
     listener = socket.create_server((address, 0)) if rank == 0 else None
     host, port = broadcast_from_rank_zero(listener and listener.getsockname())
     store = distributed.TCPStore(host, port, size, rank == 0, master_listen_fd=listener and listener.detach())
-    backend = "nccl" if get_device().type == "cuda" else "gloo"
+    backend = "nccl" if _device().startswith("cuda") else "gloo"
     distributed.init_process_group(backend, store=store, rank=rank, world_size=size)
 
 

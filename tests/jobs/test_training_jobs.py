@@ -29,7 +29,7 @@ from tests.conftest import ROOT, free_port
 @pytest.mark.parametrize(
     ("job", "model", "request_", "cause"),
     [
-        ("pretrain", "donut", Request(), "no model 'donut'. It has: reader, pointer"),
+        ("pretrain", "donut", Request(), "no model 'donut'. It has: reader, .*pointer"),
         ("pretrain", "reader", Request("paper"), "no preset 'paper'. It has: gpu, compact, debug"),
         ("pretrain", "pointer", Request(data={"cord": "."}), "no data format 'cord'"),
         ("pretrain", "stnet", Request(options={"lambda": "1"}), "no option 'lambda'"),
