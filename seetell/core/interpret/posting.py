@@ -37,7 +37,7 @@ def _due_by_terms(issued: str | None, terms: str | None) -> str | None:
     if re.search(words["other_start"], terms):
         return None
     periods = re.findall(rf"(?<![\d.,])(\d{{1,3}})[\s)-]*(?:{words['days']})", terms)
-    periods += re.findall(r"\bnet(?:to)?[\s-]*(\d{1,3})\b(?![.,]\d)", terms)
+    periods += re.findall(r"\b(?:net|netto|n)[\s/-]*(\d{1,3})\b(?![.,]\d)", terms)
     days = max(map(int, periods), default=None)
     if days is None and re.search(words["at_once"], terms):
         days = 0

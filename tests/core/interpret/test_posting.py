@@ -41,6 +41,7 @@ def test_each_tax_counts_once_and_a_withheld_one_not_at_all(tax, taxes, total):
     ("terms", "due"),
     [
         ("Net 30", "2024-04-18"),
+        ("2/10, n/30", "2024-04-18"),
         ("2% 10, net 30 days", "2024-04-18"),
         ("14 Tage 2% Skonto, 30 Tage netto", "2024-04-18"),
         ("14 päivää netto", "2024-04-02"),
