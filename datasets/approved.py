@@ -6,14 +6,14 @@ from seetell.core.corrections import Correction
 from seetell.core.result import Extraction, Value
 from seetell.core.schema import SCHEMA, of_kind
 from seetell.core.text import PageText
-from seetell.core.vendors.layout import Layout
+from seetell.core.vendors.layout import FormLayout
 from seetell.core.vendors.printings import printings_of
 from seetell.datasets.labels import UNSURE, Label, LabelledDocument
 
 
 def label_approved(result: Extraction, correction: Correction, pages: Sequence[PageText]) -> LabelledDocument:
     """A field that was approved as empty is known to be absent. One whose value has no certain place is unknown."""
-    layout, labels = Layout(pages, every_page=True), list[Label]()
+    layout, labels = FormLayout(pages, every_page=True), list[Label]()
     # A currency's sign is mostly a part of an amount, and is found without the model.
     known = {*SCHEMA, *(f"custom.{name}" for name in correction.custom)} - {"currency"}
     lost = set()

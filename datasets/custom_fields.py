@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from seetell.core.result import Value
 from seetell.core.spreadsheet import serial_date
-from seetell.core.vendors.layout import Layout
+from seetell.core.vendors.layout import FormLayout
 from seetell.core.vendors.printings import printings_of
 from seetell.datasets.label_table import NOT_PRINTED
 from seetell.datasets.labels import UNSURE, Label, LabelledDocument
@@ -44,7 +44,7 @@ def with_custom_field(
 
 def _printings(document: LabelledDocument, name: str, text: str) -> list[tuple[str, Label]]:
     """Each printing with its caption. Five digits that are nowhere printed may be a date as Excel counts it."""
-    layout, day = Layout(document.pages, every_page=True), serial_date(text)
+    layout, day = FormLayout(document.pages, every_page=True), serial_date(text)
     for spelling in (text, day.isoformat()) if day else (text,):
         if printings := printings_of(layout, name, Value(text=spelling, confidence=1, regions=[])):
             return [(layout.caption(runs[0][0]), Label(name, list(map(layout.span, runs)))) for runs in printings]

@@ -49,8 +49,8 @@ class Run(NamedTuple):
     right: float
     baseline: float
     size: float
-    frame: int  # an index into `Layout.frames`, or -1 for upright text
-    tag: int | None  # an index into `Layout.tags`
+    frame: int  # an index into `Measurements.frames`, or -1 for upright text
+    tag: int | None  # an index into `Measurements.tags`
     cell: Cell | None
 
     def is_level_with(self, other: "Run") -> bool:
@@ -62,7 +62,7 @@ class Tag(NamedTuple):
     question: str | None
 
 
-class Layout(BaseModel):
+class Measurements(BaseModel):
     """What measure.js returns."""
 
     language: str
@@ -80,7 +80,7 @@ class Browser:
         self._tab = tab
         self._script = Path(__file__).with_name("measure.js").read_text("utf-8")
 
-    def lay_out(self, file: Path, rng: random.Random | None = None) -> Layout:
+    def lay_out(self, file: Path, rng: random.Random | None = None) -> Measurements:
         """Show the document as it was written or, given `rng`, in other typefaces and spacing."""
         styles = (HTML / "base.css").read_text("utf-8") + f"html {{ width: {PAGE_WIDTH}px }}"
         if rng:
@@ -92,7 +92,7 @@ class Browser:
         if rng:
             for written, others in TYPEFACES.items():
                 html = re.sub(f"(?<=[\"'])({written})(?=[\"'])", rng.choice(others), html)
-        return Layout.model_validate_json(self._tab.evaluate(self._script, html))
+        return Measurements.model_validate_json(self._tab.evaluate(self._script, html))
 
     def screenshots(self, boxes: Sequence[Box]) -> list[Image.Image]:
         """The pages of the document that was laid out last, in grey. A page's text starts MARGIN below its top."""

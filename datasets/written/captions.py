@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from seetell.core.schema import SCHEMA
-from seetell.datasets.written.browser import Cell, Layout, Run
+from seetell.datasets.written.browser import Cell, Measurements, Run
 
 MAX_WORDS = 5  # A longer text is a sentence.
 SEPARATOR = re.compile(r"[|·•/–—-]|.*[,;]|.*\w{5}\.")
@@ -14,7 +14,7 @@ SEPARATOR = re.compile(r"[|·•/–—-]|.*[,;]|.*\w{5}\.")
 class CaptionFinder:
     """All methods take and return indices into the layout's runs."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Measurements) -> None:
         self.runs = layout.runs
         self.fields = [None if run.tag is None else layout.tags[run.tag].field for run in layout.runs]
         self.rows: dict[tuple[int, int], list[int]] = defaultdict(list)

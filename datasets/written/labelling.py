@@ -11,7 +11,7 @@ from seetell.core.schema import SCHEMA, of_kind
 from seetell.core.text import Line, Span
 from seetell.core.values.amounts import parse_amount
 from seetell.datasets.labels import HELD_OUT, UNSURE, Label, LabelledDocument
-from seetell.datasets.written.browser import Layout
+from seetell.datasets.written.browser import Measurements
 from seetell.datasets.written.captions import CaptionFinder
 from seetell.datasets.written.pages import Pages
 from seetell.datasets.written.rows import assign_rows
@@ -33,7 +33,7 @@ RATE = re.compile(r"\d[\d.,]* ?%")
 CURRENCY_SIGN = re.compile(r"(?<!\S)(?:[$€£¥₹₽₩₺₫₴]|EUR|USD|GBP|CHF|AUD|CAD|SEK|NOK|DKK|PLN|CZK|INR|zł|Kč|kr\.?)(?!\S)")
 
 
-def label_layout(layout: Layout, pages: Pages, file: str) -> LabelledDocument:
+def label_layout(layout: Measurements, pages: Pages, file: str) -> LabelledDocument:
     indices: dict[int, list[int]] = defaultdict(list)
     for index, run in enumerate(layout.runs):
         if run.tag is not None:

@@ -11,7 +11,7 @@ from seetell.core.documents.pdf.text import ABOVE, BELOW, LINE_GAP, SAME_BASELIN
 from seetell.core.geometry import Box, Transform, as_polygon, rectangle
 from seetell.core.order import in_reading_order
 from seetell.core.text import Line, PageText, Span, Word
-from seetell.datasets.written.browser import MARGIN, PAGE_HEIGHT, Layout, Run
+from seetell.datasets.written.browser import MARGIN, PAGE_HEIGHT, Measurements, Run
 
 SLIP_WIDTH, SLIP_MARGIN = 480, 14  # CSS px: narrower text stands on a till roll, which is cropped
 
@@ -22,7 +22,7 @@ class Pages(NamedTuple):
     spans: list[Span]  # each run's place in `texts`
 
 
-def paginate(layout: Layout) -> Pages:
+def paginate(layout: Measurements) -> Pages:
     runs = layout.runs
     corners = np.array(
         [rectangle(r.left, r.baseline - ABOVE * r.size, r.right, r.baseline + BELOW * r.size) for r in runs]

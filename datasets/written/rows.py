@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 from seetell.core.values.amounts import parse_amount, parse_quantity
-from seetell.datasets.written.browser import Layout, Run
+from seetell.datasets.written.browser import Measurements, Run
 
 Group = list[int]  # tags
 
 
-def assign_rows(layout: Layout, tagged: dict[int, list[Run]]) -> dict[int, int]:
+def assign_rows(layout: Measurements, tagged: dict[int, list[Run]]) -> dict[int, int]:
     """The row of each tag of a table's column."""
     names = {tag: layout.tags[tag].field for tag in tagged}
     items = _items(_groups([tag for tag in tagged if names[tag].startswith("item.")], names, tagged), names, tagged)

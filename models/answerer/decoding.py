@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seetell.core.text import PageText, Span
-from seetell.models.answerer.layout import Layout
+from seetell.models.answerer.layout import CaptionLayout
 
 STARTS = 6  # the likeliest ones of each layout are followed up
 
@@ -48,7 +48,7 @@ class Ranking:
         self._candidates: list[tuple[list[Span], float]] = []  # with the log of their odds against no answer
         self._total = -np.inf  # the log of the odds of any answer against none
 
-    def add(self, layout: Layout, scores: Scores, question: int) -> None:
+    def add(self, layout: CaptionLayout, scores: Scores, question: int) -> None:
         odds = scores.starts[question].astype(float) - scores.absent[question]
         self._total = float(np.logaddexp.reduce([self._total, *odds]))
         for start in np.argsort(-odds)[:STARTS]:
@@ -70,7 +70,7 @@ class Ranking:
         return max(summed, key=lambda candidate: candidate.probability, default=None)
 
 
-def find_pairs(layout: Layout, scores: Scores) -> Iterator[tuple[Candidate, Candidate]]:
+def find_pairs(layout: CaptionLayout, scores: Scores) -> Iterator[tuple[Candidate, Candidate]]:
     """Captions with their values, in reading order. The scores are those of the empty question."""
     pairings, in_caption = softmax(scores.pairings), 1 / (1 + np.exp(-scores.captions.clip(-30, 30)))
     taken: set[int] = set()
@@ -86,6 +86,6 @@ def find_pairs(layout: Layout, scores: Scores) -> Iterator[tuple[Candidate, Cand
             yield caption, Candidate(_spans(layout, value), float(probability))
 
 
-def _spans(layout: Layout, tokens: np.ndarray) -> list[Span]:
+def _spans(layout: CaptionLayout, tokens: np.ndarray) -> list[Span]:
     lines = (list(group) for _, group in groupby((layout.tokens[t].span for t in tokens), key=lambda span: span.line))
     return [spans[0]._replace(end=spans[-1].end) for spans in lines]

@@ -15,7 +15,7 @@ from seetell.datasets.labels import UNSURE, LabelledDocument
 from seetell.datasets.questions.drawing import Question
 from seetell.datasets.questions.pairs import captioned_values
 from seetell.models.answerer.inputs import Words, network_inputs
-from seetell.models.answerer.layout import SHORT, Layout, layouts_of
+from seetell.models.answerer.layout import SHORT, CaptionLayout, layouts_of
 from seetell.models.answerer.network import INPUTS, PAIRINGS, AnswerNetwork
 
 IGNORED = -100
@@ -24,7 +24,7 @@ TAGS = {name: index for index, name in enumerate(SCHEMA, 1)}  # Learning each to
 
 
 class _Finder:
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: CaptionLayout) -> None:
         self._layout = layout
         self._in_line: dict[tuple[int, int], list[int]] = defaultdict(list)
         for index, token in enumerate(layout.tokens):

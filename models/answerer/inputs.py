@@ -9,7 +9,7 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import Indel, Postfix, Prefix
 
-from seetell.models.answerer.layout import Layout
+from seetell.models.answerer.layout import CaptionLayout
 from seetell.models.answerer.tokens import words_of
 from seetell.models.word_vectors import comparable, word_vector
 
@@ -41,7 +41,7 @@ class Words:
         }
 
 
-def network_inputs(layout: Layout, questions: Sequence[str]) -> dict[str, np.ndarray]:
+def network_inputs(layout: CaptionLayout, questions: Sequence[str]) -> dict[str, np.ndarray]:
     """The questions' words are numbered first, so that `spelling` needs a column only for each of those."""
     words = Words()
     asked = words.phrases(questions)

@@ -27,7 +27,7 @@ class Token(NamedTuple):
     span: Span
 
 
-class Layout:
+class CaptionLayout:
     """Indices are into `tokens`, with -1 for none. A cell is a line, or a part of one between wide gaps."""
 
     def __init__(self, page: PageText, first: int, lines: Sequence[Line]) -> None:
@@ -153,8 +153,8 @@ class _Sets:
         return np.where(np.arange(self._size) < lengths, firsts + np.arange(self._size), -1)
 
 
-def layouts_of(pages: Sequence[PageText]) -> Iterator[Layout]:
+def layouts_of(pages: Sequence[PageText]) -> Iterator[CaptionLayout]:
     for page in pages:
         for first in range(0, len(page.lines), WINDOW):
-            if (layout := Layout(page, first, page.lines[first : first + WINDOW])).tokens:
+            if (layout := CaptionLayout(page, first, page.lines[first : first + WINDOW])).tokens:
                 yield layout

@@ -13,7 +13,7 @@ from seetell.core.result import Region
 from seetell.core.schema import SCHEMA, of_kind
 from seetell.core.text import UNKNOWN, Span
 from seetell.models.pointer.boundaries import ONE_AMOUNT, whole_value, without_marks
-from seetell.models.pointer.classes import MONEY, NAMES, PROSE
+from seetell.models.pointer.classes import MONEY, NAMES
 from seetell.models.pointer.predictions import TokenPredictions
 from seetell.models.pointer.spans import span_tokens
 

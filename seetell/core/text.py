@@ -32,7 +32,7 @@ class Line:
         return cls(text, confidence, page, join(words[0].polygon, words[-1].polygon), tuple(words))
 
     def part(self, start: int, end: int) -> tuple[Polygon, float]:
-        """Where `text[start:end]` is printed, and the chance that it was read right."""
+        """Where `text[start:end]` is printed, and the probability that it was read right."""
         polygons, confidence, offset = [], 1.0, 0
         for word in self.words:
             size = len(word.text)

@@ -64,8 +64,14 @@ def test_what_cannot_be_posted_is_not_approved_and_checks_follow_the_corrections
     assert books.result(id).needs_review
 
 
+def two_with_doubtful_totals(books):
+    """They are from different vendors, so that approving the first teaches nothing about the second."""
+    shops = {"a.pdf": receipt("ANCHOR CAFE"), "b.pdf": receipt("BIRCH ROAD DINER", town="Tucson, AZ 85701")}
+    return [books.add(name, data, total="20.00", doubted=["total"]) for name, data in shops.items()]
+
+
 def test_approving_takes_the_words_that_are_picked_and_no_others(books, serve, page):
-    first, second = (books.add(f"{n}.pdf", receipt(f"SHOP {n}"), total="20.00", doubted=["total"]) for n in "ab")
+    first, second = two_with_doubtful_totals(books)
     visit(page, serve(books.store), "a.pdf")
     page.keyboard.press("F2")
     page.click(f"[data-word='{TOTAL}']")
@@ -95,7 +101,7 @@ def test_approving_takes_the_words_that_are_picked_and_no_others(books, serve, p
 
 
 def test_typing_and_clicks_go_where_they_were_meant_to(books, serve, page):
-    _, id = (books.add(f"{n}.pdf", receipt(f"SHOP {n}"), total="20.00", doubted=["total"]) for n in "ab")
+    _, id = two_with_doubtful_totals(books)
     visit(page, serve(books.store), "a.pdf")
     page.keyboard.press("Control+Enter")
     shown(page, "b.pdf")

@@ -12,7 +12,7 @@ from seetell.core.text import PageText, Span
 from seetell.core.values.identifiers import compact, iban_holds
 from seetell.core.vendors.company import Company
 from seetell.core.vendors.habits import with_currency, with_habits
-from seetell.core.vendors.layout import Layout
+from seetell.core.vendors.layout import FormLayout
 from seetell.core.vendors.lesson_files import read_lessons
 from seetell.core.vendors.lessons import Lesson
 from seetell.core.vendors.memory import Memory, Recognition
@@ -59,7 +59,7 @@ class Vendors:
 
     def evidence(self, pages: Sequence[PageText]) -> "Evidence":
         """What bears on one document."""
-        known = self.memory.recognise(Layout(pages)) if self.memory else None
+        known = self.memory.recognise(FormLayout(pages)) if self.memory else None
         codes = list(code_mentions(pages)) if self.company or self.listed or known else []
         hints = list(self._master_data_hints(pages, codes)) if self.company or self.listed else []
         ibans = [compact(text) for _, text in codes if len(text) >= 15 and iban_key(text) and iban_holds(compact(text))]

@@ -31,7 +31,7 @@ def letters(text: str) -> str:
     return "".join(filter(str.isalnum, fold(text)))
 
 
-class Layout:
+class FormLayout:
     """`left`, `right` and `middle` have one entry for each piece, in the page's usual line heights."""
 
     def __init__(self, pages: Sequence[PageText], every_page: bool = False) -> None:

@@ -10,7 +10,7 @@ from seetell.core.result import Extraction, Value
 from seetell.core.schema import SCHEMA, DocumentType, Subtype
 from seetell.core.text import PageText
 from seetell.core.values.dates import read_date
-from seetell.core.vendors.layout import Layout
+from seetell.core.vendors.layout import FormLayout
 from seetell.core.vendors.names import parse_name
 from seetell.core.vendors.printings import printings_of
 from seetell.core.vendors.spots import Spot, spot_of
@@ -63,7 +63,7 @@ def lesson_of(extracted: Extraction, result: Extraction, pages: Sequence[PageTex
     name = _value(result, "vendor_name")
     if not (result.review and result.review.state == "approved" and name):
         return None
-    layout, approved = Layout(pages), _named_values(result)
+    layout, approved = FormLayout(pages), _named_values(result)
     struck_out = {field: value for field, value in _named_values(extracted).items() if field not in approved}
     found = {field: printings_of(layout, field, value) for field, value in (approved | struck_out).items()}
     cells = [

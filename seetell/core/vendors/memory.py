@@ -12,7 +12,7 @@ from seetell.core.hints import Hint
 from seetell.core.schema import SCHEMA
 from seetell.core.text import Span
 from seetell.core.values.words import fold
-from seetell.core.vendors.layout import PIECE, Layout, letters
+from seetell.core.vendors.layout import PIECE, FormLayout, letters
 from seetell.core.vendors.lessons import Lesson, Place, is_constant
 from seetell.core.vendors.mentions import lines_of
 from seetell.core.vendors.names import parse_name, spelling
@@ -58,7 +58,7 @@ class Memory:
     def __bool__(self) -> bool:
         return bool(self.by_vendor)
 
-    def recognise(self, layout: Layout) -> Recognition | None:
+    def recognise(self, layout: FormLayout) -> Recognition | None:
         """A likeness of layout is not enough, since many vendors print from one template."""
         votes: Counter[str] = Counter()
         for word in layout.index:
@@ -89,11 +89,11 @@ def _spots(lesson: Lesson, name: str) -> list[Spot]:
     return place.printings[0] if place and not place.struck_out else []
 
 
-def _likeness(layout: Layout, lesson: Lesson) -> float:
+def _likeness(layout: FormLayout, lesson: Lesson) -> float:
     return sum(word in layout.index for word in lesson.words) / max(1, len(lesson.words))
 
 
-def _support(layout: Layout, lesson: Lesson, likeness: float) -> float:
+def _support(layout: FormLayout, lesson: Lesson, likeness: float) -> float:
     """0 unless the page is this vendor's. A name alone must stand in its old place, or it may be a mere mention."""
     ids, contacts = ([_shows(layout, lesson, n) for n in names if _spots(lesson, n)] for names in (IDS, CONTACTS))
     others = 2 * sum(ids) + sum(contacts)
@@ -112,7 +112,7 @@ def _support(layout: Layout, lesson: Lesson, likeness: float) -> float:
     return 0.5 + others if is_it and likeness >= VERY_LIKE else 0
 
 
-def _shows(layout: Layout, lesson: Lesson, name: str) -> bool:
+def _shows(layout: FormLayout, lesson: Lesson, name: str) -> bool:
     """Whether the page prints the lesson's text for this field: a number exactly, and words nearly so."""
     spots = _spots(lesson, name)
     if name in WORDS:
@@ -120,7 +120,7 @@ def _shows(layout: Layout, lesson: Lesson, name: str) -> bool:
     return spelling(letters("".join(spot.text for spot in spots))) in spelling("".join(layout.line_keys.values()))
 
 
-def _name_context(layout: Layout, lesson: Lesson) -> float | None:
+def _name_context(layout: FormLayout, lesson: Lesson) -> float | None:
     """How well the surroundings of the vendor's name agree. None if the name is not on the page."""
     found = []
     for spot in _spots(lesson, "vendor_name"):
@@ -133,7 +133,7 @@ def _name_context(layout: Layout, lesson: Lesson) -> float | None:
     return max(found, default=None)
 
 
-def _whole_name(layout: Layout, spot: Spot, run: range) -> str:
+def _whole_name(layout: FormLayout, spot: Spot, run: range) -> str:
     """A name that ended its line must do so again, or `Acme (North) Ltd` would pass for `Acme Ltd`."""
     line = layout.line_of(run[0])
     rest = range(run.stop, line.stop)
@@ -141,7 +141,7 @@ def _whole_name(layout: Layout, spot: Spot, run: range) -> str:
     return layout.texts(range(run.start, line.stop) if runs_on else run)[1]
 
 
-def _hints(layout: Layout, name: str, place: Place) -> Iterator[Hint]:
+def _hints(layout: FormLayout, name: str, place: Place) -> Iterator[Hint]:
     """For the words at the field's place, and against all others."""
     is_posted = name not in SCHEMA or SCHEMA[name].moves_money
     full, hints = CORRECTED if place.corrected else POSTED if is_posted else UNSEEN, dict[tuple[Span, ...], float]()
@@ -157,7 +157,7 @@ def _hints(layout: Layout, name: str, place: Place) -> Iterator[Hint]:
         yield Hint(name, list(_all_but(layout, list(chain(*hints)))), -against)
 
 
-def _sight(layout: Layout, name: str, spot: Spot, struck_out: bool) -> tuple[Sighting | None, float]:
+def _sight(layout: FormLayout, name: str, spot: Spot, struck_out: bool) -> tuple[Sighting | None, float]:
     """The best place, and a strength from 0 to 1. It is less where another place fits almost as well."""
     found = by_text(layout, spot) if is_constant(name) else []
     if not found and (struck_out or name not in WORDS):
@@ -170,7 +170,7 @@ def _sight(layout: Layout, name: str, spot: Spot, struck_out: bool) -> tuple[Sig
     return best, float(strength * np.interp(best.score - rival, (0, CLEAR_LEAD), (0, 1)))
 
 
-def _all_but(layout: Layout, spans: Sequence[Span]) -> Iterator[Span]:
+def _all_but(layout: FormLayout, spans: Sequence[Span]) -> Iterator[Span]:
     """Every other line. The words beside a value are left alone, since it may be longer this time."""
     taken = {span[:2] for span in spans}
     return (Span(page, line, 0, len(text)) for page, line, text in lines_of(layout.pages) if (page, line) not in taken)

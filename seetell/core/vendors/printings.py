@@ -12,14 +12,14 @@ from seetell.core.result import Value
 from seetell.core.schema import SCHEMA
 from seetell.core.values.amounts import parse_amount
 from seetell.core.values.dates import read_date
-from seetell.core.vendors.layout import Layout, letters
+from seetell.core.vendors.layout import FormLayout, letters
 from seetell.core.vendors.names import spelling
 
 MAX_PIECES, MAX_PRINTINGS = 24, 4
 MISREAD_SHARE = 0.3  # of a text's characters; with more wrong, the extracted words were another value
 
 
-def printings_of(layout: Layout, name: str, value: Value) -> list[list[range]]:
+def printings_of(layout: FormLayout, name: str, value: Value) -> list[list[range]]:
     """Each place that may be the value's, as one run for each printed line. Only a typed value can have several.
 
     A typed value that is close to the extracted text mends a misreading, and belongs to the extracted words. That
@@ -52,7 +52,7 @@ def _was_misread(name: str, value: Value, original: Value) -> bool:
     return Levenshtein.distance(typed, read) <= (1 if kind == "amount" else max(1, MISREAD_SHARE * len(typed)))
 
 
-def _saying(layout: Layout, name: str, value: Value) -> Iterator[range]:
+def _saying(layout: FormLayout, name: str, value: Value) -> Iterator[range]:
     """The shortest run of each line that says the value."""
     kind, wanted = _kind(name, value), value.value or value.text
     key = letters(wanted).rstrip("0") if kind == "amount" else letters(wanted)

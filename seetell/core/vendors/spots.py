@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import BaseModel
 from rapidfuzz import fuzz, process
 
-from seetell.core.vendors.layout import SAME_ROW, Layout, letters
+from seetell.core.vendors.layout import SAME_ROW, FormLayout, letters
 
 ANCHORS = 14  # words that are kept around a value
 LINES_TRIED = 5
@@ -43,7 +43,7 @@ class Sighting(NamedTuple):
     context: float  # the part of the score that the caption and the anchors give
 
 
-def spot_of(layout: Layout, run: range, is_stable: np.ndarray) -> Spot:
+def spot_of(layout: FormLayout, run: range, is_stable: np.ndarray) -> Spot:
     """`is_stable` marks the pieces that later documents can be expected to print too."""
     left, right, middle = layout.left[run[0]], layout.right[run[-1]], layout.middle[run[0]]
     down, gap = middle - layout.middle, np.maximum(0, np.maximum(left - layout.right, layout.left - right))
@@ -60,7 +60,7 @@ def spot_of(layout: Layout, run: range, is_stable: np.ndarray) -> Spot:
     return Spot(text=text, edges=edges, width=round(right - left, 1), caption=caption, anchors=anchors)
 
 
-def by_place(layout: Layout, spot: Spot) -> list[Sighting]:
+def by_place(layout: FormLayout, spot: Spot) -> list[Sighting]:
     """Texts that stand where the value stood and look like it, the best first and one for each line."""
     votes = _votes(layout, spot)
     lines = dict.fromkeys(layout.line_of(piece) for piece in np.argsort(-votes)[:60].tolist() if votes[piece] > 0.1)
@@ -77,7 +77,7 @@ def by_place(layout: Layout, spot: Spot) -> list[Sighting]:
     return sorted(found, key=lambda each: -each.score)
 
 
-def by_text(layout: Layout, spot: Spot) -> list[Sighting]:
+def by_text(layout: FormLayout, spot: Spot) -> list[Sighting]:
     """Printings of the same text, such as a name, with the one that stands in the same place first."""
     wanted = letters(spot.text)
     keys = {line: key for line, key in layout.line_keys.items() if len(key) >= SAME_TEXT * len(wanted)}
@@ -95,7 +95,7 @@ def by_text(layout: Layout, spot: Spot) -> list[Sighting]:
     return sorted(found, key=lambda each: -each.score)
 
 
-def _votes(layout: Layout, spot: Spot) -> np.ndarray:
+def _votes(layout: FormLayout, spot: Spot) -> np.ndarray:
     """For each piece, the share of the anchors that put the value there."""
     votes, total = np.zeros(len(layout.pieces)), 1e-6
     for key, across, down, weight in spot.anchors:
@@ -109,7 +109,9 @@ def _votes(layout: Layout, spot: Spot) -> np.ndarray:
     return votes / total
 
 
-def _runs(layout: Layout, spot: Spot, line: range, votes: np.ndarray, least: float) -> Iterator[tuple[range, float]]:
+def _runs(
+    layout: FormLayout, spot: Spot, line: range, votes: np.ndarray, least: float
+) -> Iterator[tuple[range, float]]:
     """The runs of a line that are short enough to be the value, each with how well its surroundings agree."""
     longest = 2 * len(spot.text) + 12
     trust = min(0.55, 0.15 + 0.1 * len(spot.caption))  # in the caption, against the anchors
