@@ -8,7 +8,7 @@ from PIL import Image
 
 from seetell.core.documents import Page
 from seetell.core.documents.merging import verified, without_repeats
-from seetell.core.geometry import Box, Transform, bounds
+from seetell.core.geometry import Box, Transform, bounds, corners_of
 from seetell.core.order import in_reading_order
 from seetell.core.text import UNKNOWN, Line, PageText, Word
 from seetell.models.catalogue import PageReader
@@ -82,12 +82,6 @@ def _placed(lines: list[list[Word]], image: Image.Image, box: Box, number: int) 
     to_page = Transform.scale((right - left) / image.width, (bottom - top) / image.height).then(
         Transform.shift(left, top)
     )
-    return [Line.of(_moved(words, to_page), number) for words in lines]
-
-
-def _moved(words: list[Word], transform: Transform) -> list[Word]:
-    polygons = transform([word.polygon for word in words]).round(1).tolist()
-    return [
-        Word(word.text, word.confidence, (tuple(a), tuple(b), tuple(c), tuple(d)))
-        for word, (a, b, c, d) in zip(words, polygons, strict=True)
-    ]
+    corners = to_page(corners_of(word.polygon for words in lines for word in words)).round(1).reshape(-1, 8)
+    polygons = (((a, b), (c, d), (e, f), (g, h)) for a, b, c, d, e, f, g, h in corners.tolist())
+    return [Line.of([Word(word.text, word.confidence, next(polygons)) for word in words], number) for words in lines]

@@ -1,7 +1,6 @@
 """From tracks to the straightened crops that a recogniser reads."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -9,10 +8,12 @@ from itertools import pairwise
 import numpy as np
 from PIL import Image
 
+from seetell.core.geometry import Box
 from seetell.models.reader.strips import HEIGHT, MARGIN, STRIDE, TALLER
 from seetell.models.reader.tracks import Track
 
 SHARP = 22  # px: lower lines are enlarged bicubically, and lines over twice as high are cropped from a smaller copy
+LEVEL = 0.1  # line heights by which a line may rise or fall, and still be cropped as a level one
 Mesh = list[tuple[tuple[int, int, int, int], tuple[float, ...]]]  # Pillow's: a box, and the corners that fill it
 
 
@@ -31,27 +32,44 @@ class Pyramid:
         self._levels = {1: page}
 
     def crops(self, wanted: Sequence[tuple[Track, Framing]]) -> list[np.ndarray]:
-        """The straightened lines, each [HEIGHT, width]. Those that are sampled alike take one call of Pillow."""
-        alike = defaultdict(list)
-        for index, (track, _) in enumerate(wanted):
-            alike[1 << max(0, int(math.log2(track.height / SHARP))), track.height < SHARP].append(index)
-        found = {}
-        for (factor, is_low), indices in alike.items():
-            if factor not in self._levels:
-                self._levels[factor] = self._levels[1].reduce(factor)
-            level, mesh, cuts = self._levels[factor], Mesh(), [0]
-            for index in indices:
-                mesh += _mesh(*wanted[index], cuts[-1], factor, level.size)
-                cuts.append(max(cuts[-1] + STRIDE, mesh[-1][0][2]))
-            sampling = Image.Resampling.BICUBIC if is_low else Image.Resampling.BILINEAR
-            pixels = np.asarray(level.transform((cuts[-1], HEIGHT), Image.Transform.MESH, mesh, sampling))
-            for index, (left, right) in zip(indices, pairwise(cuts), strict=True):
-                found[index] = 255 - pixels[:, left:right] if wanted[index][0].light else pixels[:, left:right]
-        return [found[index] for index in range(len(wanted))]
+        """The straightened lines, each [HEIGHT, width]."""
+        return [self._crop(track, framing) for track, framing in wanted]
+
+    def _crop(self, track: Track, framing: Framing) -> np.ndarray:
+        factor = 1 << max(0, int(math.log2(track.height / SHARP)))
+        if factor not in self._levels:
+            self._levels[factor] = self._levels[1].reduce(factor)
+        level = self._levels[factor]
+        sampling = Image.Resampling.BICUBIC if track.height < SHARP else Image.Resampling.BILINEAR
+        margin, grow = MARGIN * track.height, (framing.taller - 1) / 2 * track.height
+        width = max(STRIDE, round((track.length + 2 * margin) * HEIGHT * framing.stretch / (track.height + 2 * grow)))
+        if box := _level_box(track, margin, grow, factor, level.size):
+            crop = level.resize((width, HEIGHT), sampling, box)
+        else:
+            crop = level.transform(
+                (width, HEIGHT), Image.Transform.MESH, _mesh(track, framing, width, factor, level.size), sampling
+            )
+        return 255 - np.asarray(crop) if track.light else np.asarray(crop)
 
 
-def _mesh(track: Track, framing: Framing, left: int, factor: int, size: tuple[int, int]) -> Mesh:
-    """The pieces of a crop that starts at `left`, from a copy of the page that is `factor` times smaller."""
+def _level_box(track: Track, margin: float, grow: float, factor: int, size: tuple[int, int]) -> Box | None:
+    """The box around a line that is all but level and clear of the page's edges. Scaling is quicker than warping."""
+    tops = [y for _, y in track.top]
+    if max(tops) - min(tops) > LEVEL * track.height or track.top[0][0] >= track.top[-1][0]:
+        return None
+    top = sum(tops) / len(tops)
+    left, right = ((track.top[end][0] + track.bottom[end][0]) / 2 for end in (0, -1))
+    box = (
+        (left - margin) / factor,
+        (top - grow) / factor,
+        (right + margin) / factor,
+        (top + track.height + grow) / factor,
+    )
+    return box if min(box) >= 0 and box[2] <= size[0] and box[3] <= size[1] else None
+
+
+def _mesh(track: Track, framing: Framing, width: int, factor: int, size: tuple[int, int]) -> Mesh:
+    """The pieces of a crop of this width, from a copy of the page that is `factor` times smaller."""
     grow, pieces, margin = (framing.taller - 1) / 2, len(track.top) - 1, MARGIN * track.height / track.length
     edges = []  # for each point, the x and y of its top and then of its bottom
     for (x, y), (low_x, low_y) in zip(track.top, track.bottom, strict=True):
@@ -63,7 +81,6 @@ def _mesh(track: Track, framing: Framing, left: int, factor: int, size: tuple[in
     )
     limits = [max(1, side - 1) for side in size] * 2
     edges = [[min(max(1, at / factor), most) for at, most in zip(edge, limits, strict=True)] for edge in edges]
-    scale = track.length * HEIGHT * framing.stretch / (track.height * framing.taller)
     shares = [0, *(margin + piece / pieces for piece in range(1, pieces)), 1 + 2 * margin]
-    xs = [left + round(scale * share) for share in shares]
+    xs = [round(width * share / shares[-1]) for share in shares]
     return [((xs[i], 0, xs[i + 1], HEIGHT), (*a, *b[2:], *b[:2])) for i, (a, b) in enumerate(pairwise(edges))]

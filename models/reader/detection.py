@@ -8,6 +8,7 @@ turn, crop and scale the page for a second look.
 
 import math
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -17,7 +18,9 @@ from seetell.models.reader.tracks import USUAL_HEIGHT, Track, fit_tracks
 from seetell.models.runtime import Network
 
 LOOKS = 3  # at most, to find the right turn and scale
-LARGE = 3  # a further look, from this much farther off, finds the large print
+LARGE = 3  # a look from this much farther off finds the large print
+SMALL_PRINT = 17.5  # px: the height to which a page's smaller lines are shrunk
+LEAST_ZOOM = 0.65
 LONG = 4  # line heights
 MOST_PIXELS = 16_000_000  # in one look
 TILE, OVERLAP = 1536, 96  # px: a larger view goes through the network in pieces
@@ -37,31 +40,62 @@ def standardise(image: Image.Image) -> np.ndarray:
 def detect(network: Network, page: Image.Image) -> list[Track]:
     """The lines of a grey page, whatever their size and angle. They may all be upside down."""
     guess = min(math.sqrt(page.width * page.height) / 46, min(page.size) / 24)
-    scale, angle = min(2.0, USUAL_HEIGHT / guess), 0.0
-    area = np.array(rectangle(0, 0, *page.size))
-    for look in range(LOOKS):
-        view, to_page = _view(page, area, scale, angle)
-        cores, shapes, survey = _maps(network, view)
-        rows, columns = np.nonzero(survey[0] > 0)
-        if len(rows) < 6:
-            if look or scale > 0.5:
+    scale, angle, area = min(2.0, USUAL_HEIGHT / guess), 0.0, np.array(rectangle(0, 0, *page.size))
+    far = _look(network, page, area, scale / LARGE, angle)
+    # The far look tells roughly how large the print is. Where it is large enough, a smaller view will do.
+    if far.text is not None:
+        scale = min(scale, max(LEAST_ZOOM * min(1.0, scale), SMALL_PRINT * far.scale / far.text.small))
+    elif scale > 1:  # A small picture in which even that look finds nothing is not worth enlarging.
+        scale = 1.0
+    for number in range(LOOKS):
+        look = _look(network, page, area, scale, angle)
+        if (text := look.text) is None:
+            if number or scale > 0.5:
                 break
             scale *= 2.5
             continue
-        _, sizes, cos, sin = survey[:, rows, columns]
-        small, usual = USUAL_HEIGHT * np.exp(np.percentile(sizes, [15, 50]))
-        tilt = math.atan2(sin.mean(), cos.mean()) / 2
-        zoom = min(max(USUAL_HEIGHT / usual, 11.5 / small), 3 / scale)
-        if look == LOOKS - 1 or (abs(tilt) < 0.12 and (small > 9.5 or zoom < 1.15) and usual < 28):
+        zoom = min(max(USUAL_HEIGHT / text.usual, 11.5 / text.small), 3 / scale)
+        if number == LOOKS - 1 or (abs(text.tilt) < 0.12 and (text.small > 9.5 or zoom < 1.15) and text.usual < 28):
             break
-        centres, margin = np.stack([columns, rows], 1) * 8 + 4, 3 * usual + 12
-        area = to_page(np.concatenate([centres + corner for corner in rectangle(-margin, -margin, margin, margin)]))
-        scale, angle = scale * zoom, angle + (tilt if abs(tilt) > 0.04 else 0)
-    tracks = fit_tracks(cores[0], shapes, to_page)
-    far, to_view = _view(view, np.array(rectangle(0, 0, *view.size)), 1 / LARGE, 0)
-    cores, shapes, _ = _maps(network, far)
-    least = LARGE * 0.8 * USUAL_HEIGHT / scale
-    return _with_large(tracks, [t for t in fit_tracks(cores[0], shapes, to_view.then(to_page)) if t.height > least])
+        margin = 3 * text.usual + 12
+        area = look.to_page(np.concatenate([text.places + at for at in rectangle(-margin, -margin, margin, margin)]))
+        scale, angle = scale * zoom, angle + (text.tilt if abs(text.tilt) > 0.04 else 0)
+    if number:
+        far = _look(network, page, area, scale / LARGE, angle)
+    large = [track for track in far.tracks() if track.height * far.scale > 0.8 * USUAL_HEIGHT]
+    return _with_large(look.tracks(), large)
+
+
+class Survey(NamedTuple):
+    """The text in a view. Lengths are in the view's px."""
+
+    places: np.ndarray  # [cells, 2]
+    small: float  # the height of its smaller lines
+    usual: float
+    tilt: float
+
+
+class Look(NamedTuple):
+    cores: np.ndarray
+    shapes: np.ndarray
+    text: Survey | None
+    scale: float
+    to_page: Transform
+
+    def tracks(self) -> list[Track]:
+        return fit_tracks(self.cores, self.shapes, self.to_page)
+
+
+def _look(network: Network, page: Image.Image, area: np.ndarray, scale: float, angle: float) -> Look:
+    view, to_page = _view(page, area, scale, angle)
+    cores, shapes, survey = _maps(network, view)
+    rows, columns = np.nonzero(survey[0] > 0)
+    if len(rows) < 6:
+        return Look(cores[0], shapes, None, scale, to_page)
+    _, sizes, cos, sin = survey[:, rows, columns]
+    small, usual = USUAL_HEIGHT * np.exp(np.sort(sizes)[[len(sizes) * 3 // 20, len(sizes) // 2]])
+    text = Survey(np.stack([columns, rows], 1) * 8 + 4, small, usual, math.atan2(sin.mean(), cos.mean()) / 2)
+    return Look(cores[0], shapes, text, scale, to_page)
 
 
 def _with_large(tracks: list[Track], large: list[Track]) -> list[Track]:

@@ -1,6 +1,7 @@
 """The built-in reader: find the lines, turn them upright, read them, and look again at the doubtful ones."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -12,7 +13,8 @@ from seetell.models.reader.crops import Framing, Pyramid
 from seetell.models.reader.detection import detect
 from seetell.models.reader.language import LanguageModel
 from seetell.models.reader.multiscript.multiscript import Multiscript
-from seetell.models.reader.recognition import DOUBTFUL, LEGIBLE, Decoded, LineReading, closer_framing, recognise
+from seetell.models.reader.recognition import Decoded, LineReading, recognise
+from seetell.models.reader.rereading import reread
 from seetell.models.reader.tracks import Track
 from seetell.models.runtime import Network, locate
 
@@ -33,33 +35,33 @@ class Reader:
     def read(self, image: Image.Image) -> list[list[Word]]:
         """Each line's words, in the image's pixels."""
         page = Pyramid(image)
-        lines = self._as_latin(page, detect(self._detector, image))
+        lines = self._as_latin(page, *self._upright(page, detect(self._detector, image)))
         script = self._multiscript.script(page, lines)
-        found = self._multiscript.read(page, lines, script) if script else [line.words() for line in lines]
+        if script and script.is_turned:
+            tracks = [line.track.turned() for line in lines]
+            lines = self._as_latin(page, tracks, self._quickly(page, tracks))
+        found = self._multiscript.read(page, lines, script.name) if script else [line.words() for line in lines]
         return [words for words in found if words]
 
-    def _as_latin(self, page: Pyramid, tracks: list[Track]) -> list[LineReading]:
-        tracks, decoded = self._upright(page, tracks)
+    def _as_latin(self, page: Pyramid, tracks: list[Track], decoded: list[Decoded]) -> list[LineReading]:
+        """The lines, from their first readings."""
         # Very bold print can pass for light on dark.
         unclear = [index for index, line in enumerate(decoded) if tracks[index].light and line.legibility < 0.85]
-        plain = [(replace(tracks[index], light=False), Framing()) for index in unclear]
-        for index, (track, _), line in zip(unclear, plain, recognise(self._recogniser, page, plain), strict=True):
+        plain = [replace(tracks[index], light=False) for index in unclear]
+        for index, track, line in zip(unclear, plain, self._quickly(page, plain), strict=True):
             if line.legibility > decoded[index].legibility:
                 tracks[index], decoded[index] = track, line
-        doubtful = [index for index, line in enumerate(decoded) if _worth_another_look(line)]
-        looks = [(tracks[index], closer_framing(tracks[index], decoded[index])) for index in doubtful]
-        for index, second in zip(doubtful, recognise(self._close, page, looks), strict=True):
-            decoded[index] = self._settled(decoded[index], second)
-        return [
-            LineReading(track, line, line.text(self._alphabet)) for track, line in zip(tracks, decoded, strict=True)
-        ]
+        return self._spelled(tracks, reread(self._close, self._language, page, self._spelled(tracks, decoded)))
+
+    def _spelled(self, tracks: list[Track], lines: list[Decoded]) -> list[LineReading]:
+        return [LineReading(track, line, line.text(self._alphabet)) for track, line in zip(tracks, lines, strict=True)]
+
+    def _quickly(self, page: Pyramid, tracks: list[Track]) -> list[Decoded]:
+        return recognise(self._recogniser, page, [(track, Framing()) for track in tracks])
 
     def _upright(self, page: Pyramid, tracks: list[Track]) -> tuple[list[Track], list[Decoded]]:
         """The tracks the way up in which they read better, and their text."""
-
-        def read(some: list[Track]) -> list[Decoded]:
-            return recognise(self._recogniser, page, [(track, Framing()) for track in some])
-
+        read = partial(self._quickly, page)
         decoded, unknown = read(tracks), self._alphabet.index(UNKNOWN)
         sample = sorted(range(len(tracks)), key=lambda index: abs(tracks[index].length / tracks[index].height - 8))[:6]
         now = _legibility([decoded[index] for index in sample], unknown)
@@ -68,23 +70,8 @@ class Reader:
             decoded = read(tracks)
         return tracks, decoded
 
-    def _settled(self, first: Decoded, second: Decoded) -> Decoded:
-        """The second reading, decoded with the language model if it is doubtful. Agreement raises its confidence."""
-        if second.confidence < DOUBTFUL:
-            second = second.along(self._language.best_path(second.probabilities))
-        if first.classes == second.classes:
-            both = zip(first.confidences, second.confidences, strict=True)
-            return replace(second, confidences=[max(new, 0.75 * old + 0.25 * new) for old, new in both])
-        return second
-
 
 def _legibility(lines: list[Decoded], unknown: int) -> float:
     """The mean confidence of a character. One of the class `unknown` counts as half read."""
     read = [pair for line in lines for pair in zip(line.classes, line.confidences, strict=True)]
     return sum(sure / 2 if index == unknown else sure for index, sure in read) / max(1, len(read))
-
-
-def _worth_another_look(line: Decoded) -> bool:
-    # In a crowded line, CTC has no room for a blank between doubled letters.
-    crowded = len(line.classes) > 0.42 * len(line.probabilities)
-    return crowded or (line.confidence < DOUBTFUL and line.legibility > LEGIBLE)

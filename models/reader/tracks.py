@@ -41,6 +41,12 @@ class Track:
         """The same line, read from the other end."""
         return Track(self.bottom[::-1], self.top[::-1], self.light)
 
+    def part(self, start: float, end: float) -> "Track":
+        """The stretch between two shares of the length."""
+        pieces = max(1, round((len(self.top) - 1) * (end - start)))
+        shares = [start + (end - start) * piece / pieces for piece in range(pieces + 1)]
+        return Track([_at(self.top, at) for at in shares], [_at(self.bottom, at) for at in shares], self.light)
+
     def between(self, start: float, end: float) -> Polygon:
         """The polygon of the part between two shares of the length."""
         return _at(self.top, start), _at(self.top, end), _at(self.bottom, end), _at(self.bottom, start)
@@ -48,7 +54,7 @@ class Track:
 
 def _at(edge: list[Point], share: float) -> Point:
     place = share * (len(edge) - 1)
-    index = min(int(place), len(edge) - 2)
+    index = min(max(0, int(place)), len(edge) - 2)
     (x, y), (next_x, next_y), rest = edge[index], edge[index + 1], place - index
     return x + (next_x - x) * rest, y + (next_y - y) * rest
 

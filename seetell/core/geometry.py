@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,8 +23,13 @@ def as_polygon(corners: ArrayLike) -> Polygon:
     return (a[0], a[1]), (b[0], b[1]), (c[0], c[1]), (d[0], d[1])
 
 
+def corners_of(polygons: Iterable[Polygon]) -> np.ndarray:
+    """[polygons, 4, 2]. NumPy takes a flat run of numbers three times as fast as nested tuples."""
+    return np.fromiter(chain.from_iterable(chain.from_iterable(polygons)), float).reshape(-1, 4, 2)
+
+
 def rounded(polygon: Polygon) -> Polygon:
-    a, b, c, d = ((round(x, 1), round(y, 1)) for x, y in polygon)
+    a, b, c, d = ((round(10 * x) / 10, round(10 * y) / 10) for x, y in polygon)  # far quicker than round(x, 1)
     return a, b, c, d
 
 
@@ -89,8 +95,9 @@ class Transform:
 
     def __call__(self, points: ArrayLike) -> np.ndarray:
         """[..., 2] -> [..., 2]"""
-        moved = np.asarray(points, float) @ self.matrix[:, :2].T + self.matrix[:, 2]
-        return moved[..., :2] / moved[..., 2:]
+        points = np.asarray(points, float)
+        moved = points.reshape(-1, 2) @ self.matrix[:, :2].T + self.matrix[:, 2]
+        return (moved[:, :2] / moved[:, 2:]).reshape(points.shape)
 
     def polygon(self, polygon: Polygon) -> Polygon:
         return as_polygon(self(polygon))

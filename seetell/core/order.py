@@ -1,16 +1,19 @@
 """Reading order, in the frame in which the text stands upright."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
-from seetell.core.geometry import Polygon, Transform
+from seetell.core.geometry import Polygon, Transform, corners_of
 from seetell.core.text import Line
 
 
-def upright(polygons: Sequence[Polygon]) -> Transform:
+def upright(polygons: Iterable[Polygon]) -> Transform:
     """The turn after which most of the text runs from left to right."""
-    corners = np.asarray(polygons, float).reshape(-1, 4, 2)
+    return _upright(corners_of(polygons))
+
+
+def _upright(corners: np.ndarray) -> Transform:
     runs = (corners[:, 1] - corners[:, 0] + corners[:, 2] - corners[:, 3]) @ np.array([1, 1j])
     if not runs.any():
         return Transform()
@@ -29,10 +32,10 @@ def in_rows(lines: Iterable[Line]) -> list[list[Line]]:
     lines = list(lines)
     if not lines:
         return []
-    polygons = [line.polygon for line in lines]
-    corners = upright(polygons)(polygons)  # [lines, 4, 2]
+    corners = corners_of(line.polygon for line in lines)
+    corners = _upright(corners)(corners)
     lefts, middles = corners[..., 0].min(1).tolist(), corners[..., 1].mean(1).tolist()
-    heights = np.linalg.norm(corners[:, 3] - corners[:, 0] + corners[:, 2] - corners[:, 1], axis=1) / 2
+    heights = (np.linalg.norm(corners[:, 3] - corners[:, 0] + corners[:, 2] - corners[:, 1], axis=1) / 2).tolist()
     rows: list[list[int]] = []
     middle = height = 0.0  # means over the open row, so that one tall line cannot chain two rows together
     for i in sorted(range(len(lines)), key=middles.__getitem__):

@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import cached_property, partial
 from itertools import compress
 from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,14 +18,22 @@ from seetell.models.reader.language import LanguageModel
 from seetell.models.reader.multiscript.alphabet import LOOK_ALIKES, OWN_LETTERS, SIGNS
 from seetell.models.reader.multiscript.spelling import LETTERS, respelled, script_of
 from seetell.models.reader.recognition import DOUBTFUL, Decoded, LineReading, closer_framing, recognise
+from seetell.models.reader.tracks import Track
 from seetell.models.runtime import Network
 
 FILE = "recogniser.onnx"
 PROBED = 5  # lines that are read to find a page's script
+PROBED_LENGTH = 16  # line heights of each
 SURE = 0.8  # the confidence from which a letter is evidence of its script
 KNOWN = 0.85  # the mean confidence of a letter below which the script only resembles a known one, as Armenian does
+GARBLED = 0.9  # the mean confidence of a letter below which a page may be upside down
 LIKE_VIETNAMESE = "ăâêôãõåůőű"  # what the Latin recognisers make of its vowels
 WEB_ADDRESS = re.compile(r"(www\.|https?:|[a-z\d]@[a-z])\S+")
+
+
+class Script(NamedTuple):
+    name: str  # a key of OWN_LETTERS
+    is_turned: bool  # whether the page was read upside down
 
 
 class Multiscript:
@@ -39,13 +49,22 @@ class Multiscript:
     def _language(self) -> LanguageModel:
         return LanguageModel(self._folder, self._alphabet)
 
-    def script(self, page: Pyramid, lines: Sequence[LineReading]) -> str | None:
-        """The key of OWN_LETTERS that the page needs, if any, judged by the lines that look least like Latin."""
+    def script(self, page: Pyramid, lines: Sequence[LineReading]) -> Script | None:
+        """The script that the page needs besides Latin, if any, judged by the lines that look least like Latin."""
         oddities = [_oddity(line) for line in lines]
         if _is_plainly_latin("".join(line.text for line in lines), sum(oddities)):
             return None
-        oddest = sorted(range(len(lines)), key=oddities.__getitem__)[-PROBED:]
-        probed = recognise(self._network, page, [(lines[index].track, Framing()) for index in oddest])
+        tracks = [lines[index].track for index in sorted(range(len(lines)), key=oddities.__getitem__)[-PROBED:]]
+        tracks = [track.part(0, min(1.0, PROBED_LENGTH * track.height / track.length)) for track in tracks]
+        if name := self._script_of(page, tracks):
+            return Script(name, is_turned=False)
+        # The Latin recognisers chose which way is up, and cannot tell that from letters that they do not know.
+        is_garbled = fmean(line.decoded.legibility for line in lines) < GARBLED
+        name = self._script_of(page, [track.turned() for track in tracks]) if is_garbled else None
+        return Script(name, is_turned=True) if name else None
+
+    def _script_of(self, page: Pyramid, tracks: Sequence[Track]) -> str | None:
+        probed = recognise(self._network, page, [(track, Framing()) for track in tracks])
         sure = [
             char
             for line in probed

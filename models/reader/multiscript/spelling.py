@@ -12,6 +12,8 @@ LETTERS = re.compile(r"[^\W\d_]+")
 ALWAYS_LATIN = re.compile(r"\b(IBAN|BIC|x|X|[IX]{2,})\b|\b[A-Z]+[-/]?\d|\d[A-Z]+[-/]?\d|\d[-/][A-Z]|\d[xX]|\bx\d")
 ABBREVIATION = re.compile(r"[A-Z]\.[A-Z]\b")  # such as the legal form Α.Ε., which follows Latin names too
 LIMITED_COMPANY = re.compile(r"(?<![\d.,] )(?<!\S)[0O]{3}(?= ?[\"«]| [^\W\d])")  # Russia's ООО, read as zeros
+ROUBLES = re.compile(r"(?<=\d[.,]\d\d)( ?)p(?=\.)")  # A single letter would otherwise stay Latin.
+THREE = re.compile(r"(?<!\S)З(?=[01]? [^\W\d]{3,} \d{4})")  # a date's day, read as the letter that resembles 3
 _INTO = {script: str.maketrans(letters) for script, letters in LOOK_ALIKES.items()}
 
 
@@ -38,7 +40,7 @@ def respelled(lines: list[list[str]], script: str) -> list[list[str]]:
 
 def _respelled_line(words: list[str], script: str, prevailing: str) -> list[str]:
     if script == "CYRILLIC":
-        words = LIMITED_COMPANY.sub("OOO", " ".join(words)).split()
+        words = THREE.sub("3", ROUBLES.sub(r"\1р", LIMITED_COMPANY.sub("OOO", " ".join(words)))).split()
     scripts = [script_of(word, script) for word in words]
     # A Latin name in quotes says nothing of the legal form before it, nor does a code of its caption.
     guides = [

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from decimal import Decimal
+from functools import lru_cache
 
 WHOLE = ""  # as a decimal mark: the document counts in whole units, and groups with either mark
 
@@ -22,6 +23,7 @@ TRIPLES = re.compile(r"(?<![\d.,:/-])[1-9]\d{0,2}(?:[.,]\d{3})+(?![.,:/-]?\d)")
 MAX_LENGTH = 22  # of a number's text: a longer one is an id, and would overflow the precision of sums
 
 
+@lru_cache(50_000)
 def parse_amount(text: str, decimal_mark: str | None = None) -> Decimal | None:
     """The signed amount in a text such as `-$1,190.00`, `(12.50)`, `1 190,00 €`, `11.25 CR` or `12,-`.
 
@@ -56,6 +58,7 @@ def parse_rate(text: str) -> Decimal | None:
     return Decimal(found[1].replace(",", ".").replace(" ", "")) if found else None
 
 
+@lru_cache(50_000)
 def last_mark(text: str) -> tuple[str, int]:
     """An amount's last point or comma and how many digits follow it; ("", 0) if it has none."""
     found = _last_number(_plain(text))

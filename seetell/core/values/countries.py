@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from seetell.core.values.words import LETTER, UNSPACED, cldr, fold, languages, table
@@ -43,6 +43,7 @@ def countries() -> dict[str, dict[str, Any]]:
     return {code: country | {"code": code} for code, country in facts.items()}
 
 
+@lru_cache(4)  # The pointer and the result each ask about the same document.
 def rank_countries(text: str, vendor: str = "", elsewhere: str = "") -> list[tuple[str, float]]:
     """Countries and the weight of their clues, likeliest first. Each clue counts once, however often it is printed."""
     factors = dict.fromkeys(_clues(text), 1.0) | dict.fromkeys(_clues(elsewhere), ELSEWHERE)

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -53,6 +53,7 @@ class Printed(NamedTuple):
         return days.pop() if len(days) == 1 else None
 
 
+@lru_cache(20_000)
 def read_date(text: str) -> Printed | None:
     """The first date in a text, such as `19.03.24`, `3 février 2024`, `25Dec18` or `Mar19'17`."""
     text = _gregorian(VIETNAMESE.sub(r"\3-\2-\1", fold(text).translate(DASHES)))

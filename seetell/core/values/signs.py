@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from seetell.core.values.words import LETTER, UNSPACED, cldr, fold, sign_key, table
@@ -35,7 +35,12 @@ def decimals_of(code: str | None) -> int:
     return cldr()["decimals"].get(code, 2)
 
 
-def signs_in(text: str) -> Iterator[Sign]:
+@lru_cache(20_000)
+def signs_in(text: str) -> tuple[Sign, ...]:
+    return tuple(_signs(text))
+
+
+def _signs(text: str) -> Iterator[Sign]:
     for found in CANDIDATE.finditer(text):
         sign, start, after = found[0], found.start(), text[found.end() :]
         if sign_key(sign) not in _known() and (symbol := re.search(SYMBOL, sign)):  # a tax flag against the symbol

@@ -4,7 +4,7 @@ import json
 import re
 import tomllib
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,7 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", bare).casefold().translate(STROKED)
 
 
+@lru_cache(50_000)
 def sign_key(sign: str) -> str:
     """A currency sign as the tables list it: in capitals, and without dots, spaces or direction marks."""
     return re.sub(r"[.\s\u200b-\u200f]", "", sign.replace("￥", "¥").replace("＄", "$")).upper()

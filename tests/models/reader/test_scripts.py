@@ -21,11 +21,11 @@ def reader():
     return load_reader("reader")
 
 
-def read(reader, texts):
+def read(reader, texts, angle=0):
     page = Image.new("L", (620, 60 + 44 * len(texts)), 255)
     for row, text in enumerate(texts):
         draw_text(page, 30, 30 + 44 * row, text, STYLE)
-    return [" ".join(word.text for word in words) for words in reader.read(page)]
+    return [" ".join(word.text for word in words) for words in reader.read(page.rotate(angle))]
 
 
 def round_trip(text, script):
@@ -44,6 +44,16 @@ def round_trip(text, script):
 )
 def test_a_page_is_read_in_its_own_script_and_its_latin_words_stay_latin(reader, texts):
     assert read(reader, texts) == texts
+
+
+@pytest.mark.parametrize("angle", [0, 180])
+def test_a_cyrillic_page_is_read_whichever_way_up_it_was_scanned(reader, angle):
+    texts = ["Счет на оплату", "Поставщик и покупатель", "Наименование услуги", "Доставка по городу", "Всего 474,69"]
+    assert sorted(read(reader, texts, angle)) == sorted(texts)
+
+
+def test_a_three_that_was_read_as_a_letter_is_the_day_of_its_date():
+    assert round_trip("Срок З января 2021 г.", "CYRILLIC") == "Срок 3 января 2021 г."
 
 
 def test_a_latin_page_does_not_load_the_multiscript_recogniser():
@@ -69,6 +79,7 @@ def test_a_script_that_only_resembles_a_known_one_comes_out_as_unknown(reader):
         ("Счет\nАО «Station»", "CYRILLIC"),
         ("Счет за XII месяц с доставкой", "CYRILLIC"),
         ("Итого 1 000 руб", "CYRILLIC"),
+        ("Итого\n281,16р.", "CYRILLIC"),
         ("AID:A0000003", "CYRILLIC"),
     ],
 )
