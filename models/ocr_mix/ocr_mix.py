@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pydantic
 import torch
@@ -63,9 +63,16 @@ def answers(network: OcrMix, inputs: Inputs, batch: dict[str, Any]) -> list[Answ
     batch = {name: value.to(device) if torch.is_tensor(value) else value for name, value in batch.items()}
     texts = [inputs.ids(text) for text in batch["text"]]
     fused = network.fuse(batch)
+    runs, allowed = None, None
+    if fused.marked is not None:
+        runs = [
+            _best_run(row[: count - 1]) for row, count in zip(fused.marked.tolist(), fused.mask.sum(1), strict=True)
+        ]
+    if config.verbatim and config.text_encoder != "none":
+        allowed = _covering(texts, runs) if runs and inputs.text_tokenizer is inputs.tokenizer else _within(texts)
     written = network.pix2struct.generate(
         **fused.for_decoder(), max_new_tokens=min(config.tokens, max(map(len, texts)) + 8),
-        prefix_allowed_tokens_fn=_within(texts) if config.verbatim and config.text_encoder != "none" else None,
+        prefix_allowed_tokens_fn=allowed,
         decoder_start_token_id=PAD, pad_token_id=PAD, eos_token_id=END, use_cache=True,
         output_logits=True, return_dict_in_generate=True,
     )  # fmt: skip
@@ -73,10 +80,38 @@ def answers(network: OcrMix, inputs: Inputs, batch: dict[str, Any]) -> list[Answ
     logs = torch.stack(written.logits, 1).log_softmax(2).gather(2, tokens[..., None])[..., 0] * (tokens != PAD)
     decoded = [text.strip() for text in inputs.tokenizer.decode_batch(tokens.tolist())]
     probabilities = evidence = logs.sum(1).exp().tolist()
-    if fused.marked is not None:  # the decoder tends to answer even where no token is taken for marked
-        evidence = (fused.marked.clamp(min=0) * fused.mask).sum(1).tolist()
+    if runs:  # the decoder tends to answer even where no token is taken for marked
+        evidence = [run.evidence for run in runs]
         decoded = [text if weight else "" for text, weight in zip(decoded, evidence, strict=True)]
     return list(map(Answer, decoded, probabilities, evidence))
+
+
+class Run(NamedTuple):
+    evidence: float  # the sum of its tokens' logits
+    start: int
+    stop: int
+
+
+def _best_run(logits: list[float]) -> Run:
+    """The stretch of tokens that is likeliest to be the marked one. It is empty if none is taken for marked."""
+    best, total, start = Run(0.0, 0, 0), 0.0, 0
+    for stop, logit in enumerate(logits, 1):
+        total += logit
+        if total <= 0:
+            total, start = 0.0, stop
+        best = max(best, Run(total, start, stop), key=lambda run: run.evidence)
+    return best
+
+
+def _covering(texts: list[list[int]], runs: list[Run]) -> Callable[[int, Tensor], list[int]]:
+    """The tokens that make an answer cover its run. A small decoder would end wherever it loses its place."""
+
+    def allowed(page: int, so_far: Tensor) -> list[int]:
+        run, at = runs[page], runs[page].start + len(so_far) - 1
+        following = texts[page][at : at + 1] if run.evidence else []
+        return following if following and at < run.stop else [END, *following]
+
+    return allowed
 
 
 def _within(texts: list[list[int]]) -> Callable[[int, Tensor], list[int]]:
