@@ -137,7 +137,9 @@ def folder_samples(folder: Path, readings: dict[str, str]) -> Iterator[Sample]:
     """A vendor's documents are those of one `layout` with one name."""
     for record in map(json.loads, (folder / "labels.jsonl").read_text("utf-8").splitlines()):
         labels = record["fields"] | {"type": record["type"]}
-        labels |= {"tax": record["tax_sum"]} if "tax_sum" in record else {}
+        # A null `tax` says only that no sum is printed. The tax lines may still add up to something.
+        if tax := record.get("tax_sum") or labels.pop("tax", None):
+            labels["tax"] = tax
         right = {n: v if isinstance(v, list) else [v] for n, v in labels.items() if n in POSTED or n == "type"}
         if record["type"] != "other" and (name := right.get("vendor_name", [None])[0]):
             pages = read(folder / "files" / record["file"], readings)

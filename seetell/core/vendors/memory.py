@@ -7,6 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+from rapidfuzz.distance import Levenshtein
 
 from seetell.core.hints import Hint
 from seetell.core.schema import SCHEMA
@@ -24,8 +25,9 @@ IDS = ("vendor_tax_id", "iban")
 CONTACTS = ("vendor_address", "vendor_phone")
 WORDS = ("vendor_name", "vendor_address")
 # The shares of a lesson's words that a page must have: with the name, with only an id or an address, and with neither.
-LIKE, VERY_LIKE, SAME_FORM = 0.35, 0.55, 0.8
+LIKE, VERY_LIKE, SAME_FORM = 0.55, 0.6, 0.8
 FORM_WORDS = 40  # a form with fewer has only the words that all have
+IN_PLACE = 0.4  # how well the surroundings of a name must agree
 NO_HINT, FULL_HINT, CLEAR_LEAD = 0.45, 0.75, 0.15  # in sightings' scores
 # Log odds. People check what they correct and what is posted, and may approve the rest unseen.
 CORRECTED, POSTED, UNSEEN = 12.0, 5.0, 2.0
@@ -51,7 +53,8 @@ class Memory:
         for lesson in sorted(lessons, key=lambda lesson: lesson.rank, reverse=True):
             self.by_vendor[key := lesson.vendor_key].append(lesson)
             texts = (spot.text for name in lesson.places if is_constant(name) for spot in _spots(lesson, name))
-            for word in PIECE.findall(fold(" ".join(texts))) or lesson.words[:FORM_WORDS]:
+            own = PIECE.findall(fold(" ".join(texts)))
+            for word in own if len(own) > 2 else own + lesson.words[:FORM_WORDS]:  # a word or two may be misread
                 if len(word) > 1:
                     self._by_word[word].add(key)
 
@@ -90,7 +93,13 @@ def _spots(lesson: Lesson, name: str) -> list[Spot]:
 
 
 def _likeness(layout: FormLayout, lesson: Lesson) -> float:
-    return sum(word in layout.index for word in lesson.words) / max(1, len(lesson.words))
+    """The share of the form's words that the page has.
+
+    The vendor's name and address do not count, since they are also on the documents that it receives as a customer.
+    """
+    own = set(PIECE.findall(fold(" ".join(spot.text for name in WORDS for spot in _spots(lesson, name)))))
+    words = [word for word in lesson.words if word not in own] or lesson.words
+    return sum(word in layout.index for word in words) / max(1, len(words))
 
 
 def _support(layout: FormLayout, lesson: Lesson, likeness: float) -> float:
@@ -98,7 +107,7 @@ def _support(layout: FormLayout, lesson: Lesson, likeness: float) -> float:
     ids, contacts = ([_shows(layout, lesson, n) for n in names if _spots(lesson, n)] for names in (IDS, CONTACTS))
     others = 2 * sum(ids) + sum(contacts)
     if (context := _name_context(layout, lesson)) is not None:
-        return 3 + others if others or context >= 0.4 or likeness >= VERY_LIKE else 0
+        return 3 + others if others or context >= IN_PLACE or likeness >= SAME_FORM else 0
     # The name is misread, or is only a logo. A sister company on the same form has another tax id, and a branch that
     # shares the tax id has another name and address.
     is_nameless = not _spots(lesson, "vendor_name")
@@ -106,7 +115,7 @@ def _support(layout: FormLayout, lesson: Lesson, likeness: float) -> float:
     if ids:
         is_it = ids[0] and (is_nameless or has_like_name or any(contacts))
     elif contacts:
-        is_it = all(contacts)
+        is_it = all(contacts) or _has_misread_name(layout, lesson)
     else:  # a ticket may print nothing but a logo, and then its form must tell
         is_it = has_like_name or (is_nameless and likeness >= SAME_FORM and len(lesson.words) >= FORM_WORDS)
     return 0.5 + others if is_it and likeness >= VERY_LIKE else 0
@@ -118,6 +127,19 @@ def _shows(layout: FormLayout, lesson: Lesson, name: str) -> bool:
     if name in WORDS:
         return all(by_text(layout, spot) for spot in spots)
     return spelling(letters("".join(spot.text for spot in spots))) in spelling("".join(layout.line_keys.values()))
+
+
+def _has_misread_name(layout: FormLayout, lesson: Lesson) -> bool:
+    """Whether the name stands in its old place with one letter wrong. A branch or a machine has its own address."""
+
+    def is_misread(spot: Spot, found: Sighting) -> bool:
+        name, printed = letters(spot.text), layout.letters(found.run)
+        is_one_off = len(name) >= 8 and Levenshtein.distance(printed, name, score_cutoff=1) <= 1
+        # `Store 1` and `Store 2` are two vendors, and a last letter may tell two apart as well.
+        return is_one_off and (name + printed).isalpha() and name[-1] == printed[-1] and found.context >= IN_PLACE
+
+    spots = _spots(lesson, "vendor_name")
+    return bool(spots) and all(any(is_misread(spot, found) for found in by_text(layout, spot)) for spot in spots)
 
 
 def _name_context(layout: FormLayout, lesson: Lesson) -> float | None:

@@ -117,6 +117,38 @@ def test_another_vendor_on_the_same_form_is_left_alone(vendor):
     assert not evidence.known and not evidence.hints
 
 
+def test_a_vendor_that_is_the_customer_of_another_document_is_not_taken_for_its_vendor():
+    text = """Bexley Timber Ltd
+9 Dock Road, Bexley
+
+Sold to                 Number: 77
+Harlow Packaging Ltd    Issued: 03/04/2026
+4 Mill Lane, Harlow
+
+Description                      Amount
+Planks                           120.00
+Total                            120.00"""
+    assert not Vendors(lessons=[taught(Correction())]).evidence([typed(text)]).known
+
+
+@pytest.mark.parametrize(("name", "is_known"), [("Harlow Packaqing Ltd", True), ("Marlowe Packing Ltd", False)])
+def test_a_branch_at_another_address_is_known_by_its_name_in_spite_of_one_misread_letter(name, is_known):
+    pages = invoice((HARLOW[0], HARLOW[1], ""), iban="us")
+    extracted = Extraction(
+        source="a.pdf",
+        **interpret(
+            found(pages, vendor_name=HARLOW[0], vendor_address=HARLOW[1], total="99.00", date="03/04/2026"),
+            pages,
+            "en_GB",
+            0.9,
+        ),
+    )
+    lesson = lesson_of(extracted, apply_correction(extracted, Correction(), APPROVED), pages)
+    assert (
+        bool(Vendors(lessons=[lesson]).evidence(invoice((name, "Quay Street, York", ""), iban="us")).known) is is_known
+    )
+
+
 def test_a_new_iban_of_a_remembered_vendor_fails_a_check():
     new = "DE89 3704 0044 0532 0130 00"
     [check] = result(taught(Correction()), invoice(iban=new), vendor_name=HARLOW[0], iban=new).checks
