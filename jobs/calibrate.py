@@ -15,21 +15,23 @@ from seetell.core.interpret.review import evidence
 from seetell.core.result import Extraction, Value
 from seetell.core.text import PageText
 from seetell.core.values.amounts import parse_amount
-from seetell.datasets.labels import LabelledDocument, read_labelled
+from seetell.datasets.labels import HELD_OUT, LabelledDocument, read_labelled
 from seetell.extractor import Extractor
 from seetell.jobs.evaluation import boxed, values
-from seetell.jobs.evaluation.business import business_cases
+from seetell.jobs.evaluation.business import BusinessCase, business_cases
 from seetell.jobs.evaluation.case import Case
 from seetell.jobs.evaluation.sroie import sroie_cases
 from seetell.jobs.evaluation.tally import Tally
-from seetell.models.pointer.candidates import candidates
+from seetell.models.pointer.candidates import Candidate, candidates
 from seetell.models.pointer.choice import Choice, choose
 from seetell.models.pointer.confidence import Calibration, Measures, kind_of
-from seetell.models.pointer.fitting import KINDS, fit, fit_ranking
+from seetell.models.pointer.fit_ranking import fit_ranker, with_shares
+from seetell.models.pointer.fitting import KINDS, fit
+from seetell.models.pointer.name_measures import name_measures
 from seetell.models.pointer.options import SAME_NAME, letters
 from seetell.models.pointer.pointer import Pointer, tell
 from seetell.models.pointer.predictions import TokenPredictions
-from seetell.models.pointer.ranking import name_measures
+from seetell.models.pointer.ranking import Ranker
 
 log = logging.getLogger("seetell.jobs.calibrate")
 Folder = Annotated[Path | None, typer.Option(exists=True, file_okay=False)]
@@ -59,27 +61,49 @@ def calibrate_model(
     cases += boxed.wildreceipt_cases(wildreceipt) if wildreceipt else []
     cases += values.folder_cases(labels, set()) if labels else []
     extractor, pointer = Extractor(reader=reader), Pointer(model)
+    read = [(case, extractor.read(case.file).page_texts()) for case in cases]
     if names:
-        pointer.calibration = with_ranking(pointer, [each for path in names for each in read_labelled(path)])
-    calibrated(pointer, [(case, extractor.read(case.file).page_texts()) for case in cases]).write(model)
+        pointer.ranker = fitted_ranker(pointer, [each for path in names for each in read_labelled(path)], read)
+        pointer.ranker.write(model)
+    calibrated(pointer, read).write(model)
     log.info(f"Fitted to {len(cases)} documents.")
 
 
-def with_ranking(pointer: Pointer, documents: Sequence[LabelledDocument]) -> Calibration:
-    observed = []
-    for document in documents:
-        right = [letters(document.text(label)) for label in document.labels if label.name == "vendor_name"]
-        if right and (predictions := pointer.see(document.pages)) and (found := candidates(predictions, "vendor_name")):
-            outcomes = [any(fuzz.ratio(letters(each.text), name) >= SAME_NAME for name in right) for each in found]
-            observed.append((name_measures(predictions, found), outcomes))
-    return Calibration({**pointer.calibration.weights, "ranking": fit_ranking(observed)})
+def fitted_ranker(
+    pointer: Pointer, documents: Sequence[LabelledDocument], read: Sequence[tuple[Case, Sequence[PageText]]]
+) -> Ranker:
+    """It learns from the documents. Those that are held out, and the business cases, then set its share."""
+    learned = [(each.pages, _vendors(each)) for each in documents if HELD_OUT not in each.facts]
+    unseen = [(each.pages, _vendors(each)) for each in documents if HELD_OUT in each.facts]
+    for case, pages in read:
+        if isinstance(case, BusinessCase) and "vendor_name" in case.record.fields:
+            unseen.append((list(pages), case.record.spellings("vendor_name")))
+    ranker = fit_ranker([(name_measures(seen, names), right) for seen, names, right in _ranked(pointer, learned)])
+    return with_shares(ranker, [(ranker.opinions(*of), right) for *of, right in _ranked(pointer, unseen)])
+
+
+def _vendors(document: LabelledDocument) -> list[str] | None:
+    """The printed forms of the vendor's name, or None if the labels do not tell."""
+    printed = [document.text(label) for label in document.labels if label.name == "vendor_name"]
+    return printed if printed or "vendor_name" in (document.known or ()) else None
+
+
+def _ranked(
+    pointer: Pointer, documents: Sequence[tuple[list[PageText], list[str] | None]]
+) -> Iterator[tuple[TokenPredictions, list[Candidate], list[bool]]]:
+    """Each document's candidates, and which of them are right. One whose name is misread teaches nothing."""
+    for pages, wanted in documents:
+        if wanted is not None and (seen := pointer.see(pages)) and (names := candidates(seen, "vendor_name")):
+            right = [any(fuzz.ratio(letters(n.text), letters(w)) >= SAME_NAME for w in wanted) for n in names]
+            if any(right) or not wanted:
+                yield seen, names, right
 
 
 def calibrated(pointer: Pointer, read: Sequence[tuple[Case, Sequence[PageText]]]) -> Calibration:
     """First the values' weights, and then the document's, which rest on them. A kind without labels keeps its own."""
     predicted = ((case, pointer.see(pages)) for case, pages in read)
     calibration = pointer.calibration
-    seen = [Seen(case, each, choose(each, calibration.weights["ranking"])) for case, each in predicted if each]
+    seen = [Seen(case, each, choose(each, pointer.ranker)) for case, each in predicted if each]
     for kinds in KINDS, ("document",):
         observed = defaultdict(list)
         for kind, measures, outcome in (each for document in seen for each in _observe(document, calibration)):

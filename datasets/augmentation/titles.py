@@ -15,8 +15,10 @@ from seetell.datasets.written.rewrite import measure_room, rewrite
 
 RETITLED = 0.15  # the share of invoices
 KINDS: dict[str, tuple[DocumentType, Subtype | None, float]] = {  # by the key of their titles, with their shares
-    "credit_note": ("credit_note", None, 0.6),
-    "proforma": ("other", "proforma", 0.2),
+    "credit_note": ("credit_note", None, 0.45),
+    "proforma": ("other", "proforma", 0.15),
+    "delivery": ("other", "delivery_note", 0.12),
+    "reminder": ("other", "reminder", 0.08),
     "quote": ("other", "quote", 0.1),
     "order": ("other", "order", 0.1),
 }
@@ -38,7 +40,7 @@ def with_other_title(rng: random.Random, document: LabelledDocument) -> Labelled
         return document
     (key,) = rng.choices(list(KINDS), [share for _, _, share in KINDS.values()])
     new = expand(rng, favour_first(rng, phrases(language, f"title.{key}")))
-    if key in ("credit_note", "proforma") and rng.random() < 0.6:  # their captions often still say "Invoice no."
+    if key not in ("quote", "order") and rng.random() < 0.6:  # their captions often still say "Invoice no."
         largest = max(height for _, _, height in titles)
         titles = [title for title in titles if title[2] > 0.95 * largest]
     texts = {span: new.upper() if old.isupper() else new for span, old, _ in titles}

@@ -11,10 +11,11 @@ from pydantic import BaseModel
 from seetell.core.geometry import rectangle, rounded
 from seetell.core.result import Region, Row, Value
 from seetell.core.text import Line, PageText, Span, Word
-from seetell.models.answerer.decoding import Candidate, Ranking, Scores, find_pairs, softmax, text_of
+from seetell.models.answerer.decoding import Candidate, Ranking, Scores, find_pairs, text_of
 from seetell.models.answerer.inputs import network_inputs
 from seetell.models.answerer.layout import layouts_of
 from seetell.models.manifest import digest, read_manifest
+from seetell.models.probabilities import softmax
 from seetell.models.runtime import Network
 
 FILE, CALIBRATION = "answerer.onnx", "calibration.json"

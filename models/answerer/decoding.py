@@ -10,6 +10,7 @@ import numpy as np
 
 from seetell.core.text import PageText, Span
 from seetell.models.answerer.layout import CaptionLayout
+from seetell.models.probabilities import softmax
 
 STARTS = 6  # the likeliest ones of each layout are followed up
 
@@ -29,11 +30,6 @@ class Candidate(NamedTuple):
     spans: list[Span]
     probability: float  # that this is the answer, if the document has one
     answerable: float = 1.0  # the probability that it has one
-
-
-def softmax(logits: np.ndarray) -> np.ndarray:
-    odds = np.exp(logits - logits.max(-1, keepdims=True, initial=-np.inf))
-    return odds / odds.sum(-1, keepdims=True)
 
 
 def text_of(pages: Sequence[PageText], spans: list[Span]) -> str:

@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass, replace
 from itertools import groupby
+from statistics import fmean
 
 import numpy as np
 
@@ -20,7 +21,8 @@ from seetell.models.pointer.spans import span_tokens
 NUMERIC = of_kind("amount", "quantity", "rate", "date", "time") | {"document_number"}
 WRAPPING = of_kind("address", "date", "iban") | {"payment_terms"}  # these may go on in the next row
 FAINT = 0.02  # a token less likely than this is no candidate
-MOST_NAMES, FAINT_NAME = 30, 0.0002
+MOST_NAMES, FAINT_NAME = 14, 0.0001
+MOST_LINES, UNTHINKABLE = 8, 1e-9
 
 
 @dataclass(frozen=True)
@@ -45,12 +47,17 @@ def candidates(predictions: TokenPredictions, name: str) -> list[Candidate]:
 
 
 def _names(predictions: TokenPredictions, name: str) -> list[Candidate | None]:
+    """The likeliest spans. The vendor's name also gets the likeliest of some other lines, for its second opinion."""
     picks = predictions.names[name]
-    likely = np.flatnonzero(picks > FAINT_NAME)
+    order = np.argsort(-picks, kind="stable")
+    chosen = [index for index in order[:MOST_NAMES].tolist() if picks[index] > FAINT_NAME]
+    if name == "vendor_name":
+        _, firsts = np.unique(predictions.layout.lines[predictions.spans[order, 0, 0]], return_index=True)
+        chosen += [index for index in order[np.sort(firsts)[:MOST_LINES]].tolist() if picks[index] > UNTHINKABLE]
     return [
         (found := candidate(predictions, name, span_tokens(predictions.spans[index])))
         and replace(found, pick=float(picks[index]))
-        for index in likely[np.argsort(-picks[likely])][:MOST_NAMES]
+        for index in dict.fromkeys(chosen)
     ]
 
 
@@ -58,6 +65,8 @@ def _values(predictions: TokenPredictions, name: str) -> list[Candidate | None]:
     if name not in predictions.picks:
         return []
     evidence, groups = np.maximum(predictions.of_class(name), predictions.picks[name]), list[list[int]]()
+    if evidence.max() <= FAINT:
+        return []
     hinted = {tuple(run): run for run in predictions.hinted.get(name, []) if evidence[run].max() > FAINT}.values()
     evidence[[token for run in hinted for token in run]] = 0
     for token in np.flatnonzero(evidence > FAINT).tolist():
@@ -115,9 +124,9 @@ def candidate(predictions: TokenPredictions, name: str, tokens: list[int]) -> Ca
     # Tokens that are cut from one word share its confidence, which counts once.
     words = [token for at, token in enumerate(whole) if not (at and layout.are_joined(whole[at - 1], token))]
     legibility = math.prod(layout.confidences[words].tolist())
-    probability = predictions.of_class(name)[[token for token in whole if token in tokens]].mean()
-    pick = predictions.picks[name][whole].sum() if name in predictions.picks else 0
-    return Candidate(name, whole, text, spans, float(probability), float(pick), legibility)
+    probabilities = predictions.of_class(name)[[token for token in whole if token in tokens]].tolist()
+    pick = sum(predictions.picks[name][whole].tolist()) if name in predictions.picks else 0.0
+    return Candidate(name, whole, text, spans, fmean(probabilities), pick, legibility)
 
 
 def _is_of_its_kind(name: str, text: str) -> bool:

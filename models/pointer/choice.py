@@ -16,7 +16,7 @@ from seetell.models.pointer.candidates import Candidate, candidate, candidates
 from seetell.models.pointer.classes import CUSTOM, DATES
 from seetell.models.pointer.options import Option, letters, options
 from seetell.models.pointer.predictions import TokenPredictions
-from seetell.models.pointer.ranking import reranked
+from seetell.models.pointer.ranking import Ranker
 from seetell.models.pointer.sums import Reckoner
 from seetell.models.pointer.tables import Cells, table_rows
 
@@ -42,12 +42,12 @@ class Choice:
         return self.reckoner(self.fields, self.items, self.taxes)
 
 
-def choose(predictions: TokenPredictions, ranking: Mapping[str, float] | None = None) -> Choice:
-    """`ranking` has the weights for `ranking.reranked`."""
+def choose(predictions: TokenPredictions, ranker: Ranker | None = None) -> Choice:
     items, taxes = table_rows(predictions, "item"), table_rows(predictions, "tax")
     names = [*FIELDS, *(name for name in predictions.picks if name.startswith(CUSTOM))]
     found = {name: candidates(predictions, name) for name in names}
-    found["vendor_name"] = reranked(predictions, found["vendor_name"], ranking or {})
+    if ranker:
+        found["vendor_name"] = ranker.reranked(predictions, found["vendor_name"])
     ranked = {name: options(name, each) for name, each in found.items()}
     if ranked["amount_due"][0].found and not ranked["total"][0].found:  # the only final sum is the total
         ranked["total"] = [Option(p, due and replace(due, name="total")) for p, due in ranked["amount_due"]]

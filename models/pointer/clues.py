@@ -120,8 +120,8 @@ def _date_clues(texts: list[str], lines: np.ndarray, is_month: np.ndarray) -> np
             reach = 2 if is_month[index] or text[-1] in "年년" else 0
             around = range(max(0, index - reach), min(len(texts), index + reach + 1))
             near = [i for i in around if lines[i] == lines[index] and (i == index or texts[i][0].isdigit())]
-            if readings := _readings(" ".join(texts[i] for i in near)):
-                found.append((near, readings))
+            if printed := read_date(" ".join(texts[i] for i in near)):
+                found.append((near, printed.readings))
     # The document is read in the order that fits more of its dates.
     order = max("DMY", "MDY", key=lambda order: sum(order in readings for _, readings in found))
     days = [(readings.get(order) or min(readings.values())).toordinal() for _, readings in found]
@@ -131,12 +131,6 @@ def _date_clues(texts: list[str], lines: np.ndarray, is_month: np.ndarray) -> np
         ends, starts = (any(day + sign * term in counts for term in TERMS) for sign in (-1, 1))
         clues[:, tokens] = np.array([1, day == first, day == last, np.log(counts[day]) / 2, ends, starts])[:, None]
     return clues
-
-
-@lru_cache(50_000)
-def _readings(text: str) -> dict[str, date]:
-    printed = read_date(text)
-    return printed.readings if printed else {}
 
 
 def _tax_clues(texts: list[str], cents: np.ndarray, of_word: dict[str, np.ndarray]) -> np.ndarray:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
 from seetell.models.pointer.confidence import Measures
 
@@ -17,7 +17,6 @@ OF_VALUES: Priors = {
 OF_SHARES: Priors = {"constant": (0.0, 1), "share": (1.0, 5)}
 OF_DOCUMENTS: Priors = {"constant": (0.0, 0.5), "values": (1.0, 2), "log_values": (0.0, 1), "failed_check": (0.0, 1)}
 PRIORS = {"type": OF_SHARES, "missed": OF_SHARES, "document": OF_DOCUMENTS}
-RANKING_SHARE = 0.75  # the network has already weighed some of what the ranking's measures say
 KINDS = ("total", "currency", "date", "amount", "name", "prose", "code", "type", "missed")
 
 
@@ -32,27 +31,3 @@ def fit(kind: str, observed: Sequence[tuple[Measures, bool]]) -> Measures:
         curvature = (x.T * probabilities * (1 - probabilities)) @ x + np.diag(firmness)
         weights -= 0.5 * np.linalg.solve(curvature, x.T @ (probabilities - y) + firmness * (weights - prior))
     return dict(zip(priors, weights.round(3).tolist(), strict=True))
-
-
-def fit_ranking(documents: Sequence[tuple[list[Measures], list[bool]]]) -> Measures:
-    """A conditional logit, from the measures of each document's candidates and which of them are right.
-
-    It does not see the network's own picks, which are too good on documents that the network has learned from.
-    """
-    names = list(documents[0][0][0])
-    choices = [
-        (np.array([[each[name] for name in names] for each in measures], float), np.array(right))
-        for measures, right in documents
-        if any(right) and not all(right)
-    ]
-
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        total, gradient = weights @ weights / 2, weights.copy()
-        for x, right in choices:
-            shares = special.softmax(x @ weights)
-            total -= np.log(shares[right].sum())
-            gradient += (shares - shares * right / shares[right].sum()) @ x
-        return total, gradient
-
-    weights = optimize.minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x
-    return dict(zip(names, (RANKING_SHARE * weights).round(3).tolist(), strict=True))

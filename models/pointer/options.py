@@ -1,5 +1,6 @@
 """A field's candidates as distinct values, each with the probability that it is the field's."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
@@ -31,6 +32,7 @@ def meaning(name: str, text: str) -> object:
     return letters(text)
 
 
+@lru_cache(50_000)
 def letters(text: str) -> str:
     return "".join(filter(str.isalnum, fold(text)))
 

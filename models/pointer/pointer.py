@@ -19,6 +19,7 @@ from seetell.models.pointer.confidence import Calibration, Evidence, Measures, m
 from seetell.models.pointer.features import WINDOW, token_features, window_inputs
 from seetell.models.pointer.first_release import missing_outputs
 from seetell.models.pointer.predictions import Logits, TokenPredictions
+from seetell.models.pointer.ranking import Ranker
 from seetell.models.pointer.spans import possible_spans
 from seetell.models.pointer.tokens import TokenLayout, lay_out
 from seetell.models.runtime import Network
@@ -35,14 +36,14 @@ class Pointer:
         self._manifest = read_manifest(folder, "pointer")
         self._network = Network(folder / FILE)
         self._clues = [CLUES.index(name) for name in self._manifest.names.get("clues", ())]
-        self.calibration = Calibration.read(folder)
+        self.calibration, self.ranker = Calibration.read(folder), Ranker.read(folder)
         self.name = f"pointer {digest(folder)}"
 
     def find(self, pages: Sequence[PageText], hints: Sequence[Hint] = ()) -> Findings:
         predictions = self.see(pages, hints)
         if not predictions:
             return Findings(type="other")
-        choice = choose(predictions, self.calibration.weights["ranking"])
+        choice = choose(predictions, self.ranker)
         findings = tell(predictions, choice, lambda name, measures, _: self.calibration.probability(name, measures))
         return findings.model_copy(update={"calibration": self.calibration.weights["document"]})
 

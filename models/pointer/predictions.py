@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy import special
 
 from seetell.core.hints import Hint
 from seetell.core.schema import DOCUMENT_TYPES, DocumentType
@@ -14,6 +13,7 @@ from seetell.core.text import PageText
 from seetell.models.pointer.classes import NAMES
 from seetell.models.pointer.spans import span_logits
 from seetell.models.pointer.tokens import TokenLayout
+from seetell.models.probabilities import against_none, softmax
 
 UNKNOWN_LOGIT = -30.0  # for a field that the model has not learned
 HINTED_LOGIT = -1.0  # for such a field's words where a hint points at them, before the hint's weight
@@ -75,11 +75,11 @@ class TokenPredictions:
             pages,
             layout,
             tuple(classes),
-            special.softmax(np.array(list(classes.values())).T, 1),
-            {name: _against_none(each) for name, each in picks.items()},
-            {name: _against_none(each) for name, each in names.items()},
+            softmax(np.array(list(classes.values())).T, 1),
+            {name: against_none(each) for name, each in picks.items()},
+            {name: against_none(each) for name, each in names.items()},
             spans,
-            dict(zip(logits.types, special.softmax(list(logits.types.values())).tolist(), strict=True)),
+            dict(zip(logits.types, softmax(list(logits.types.values())).tolist(), strict=True)),
             logits.links,
             hinted,
         )
@@ -123,7 +123,3 @@ def _hinted_spans(spans: np.ndarray, marked: np.ndarray, weight: float) -> np.nd
     """A hint for a name favours just that name, and one against it counts against all that include a part of it."""
     shared, sizes = (span_logits(np.outer(inside, [0.0, 1, 0]), spans) for inside in (marked, np.ones(len(marked))))
     return shared > 0 if weight < 0 else shared >= SAME_SPAN * (sizes + marked.sum() - shared)
-
-
-def _against_none(logits: np.ndarray) -> np.ndarray:
-    return special.softmax(np.append(logits, 0.0))[:-1]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seetell.core.geometry import rectangle
+from seetell.core.geometry import corners_of, rectangle
 from seetell.core.order import in_rows, upright
 from seetell.core.text import Line, PageText, Span
 from seetell.core.values.identifiers import compact, iban_holds
@@ -102,6 +102,8 @@ def _is_iban(text: str) -> bool:
 
 @lru_cache(50_000)
 def _cuts(word: str) -> tuple[int, ...]:
+    if word.isascii() and (word.isdigit() or (word.isalpha() and len(word) > 2)):
+        return 0, len(word)
     return tuple(sorted({0, len(word), *(seam.start() for seam in SEAMS.finditer(word))}))
 
 
@@ -136,7 +138,7 @@ def lay_out(pages: Sequence[PageText]) -> TokenLayout:
                         rows.append(row_id)
                         confidences.append(word.confidence)
                     offset += len(word.text) + 1
-        box, row_numbers = np.array(found)[:, :4], np.array(found)[:, 4]
+        box, row_numbers = (table := np.array(found))[:, :4], table[:, 4]
         box = (box - np.tile(box[:, :2].min(0), 2)) / max(1e-3, np.median(box[:, 3] - box[:, 1]))
         width, height = np.maximum(box[:, 2:].max(0), 1)
         places.append(np.stack([box[:, 0] / width, box[:, 2] / width, box[:, 1::2].mean(1) / height, row_numbers], 1))
@@ -164,7 +166,7 @@ def _spanning(line: Line, boxes: list[list[float]]) -> Line:
 
 def _flat_words(lines: Sequence[Line]) -> list[list[list[float]]]:
     """Each line's word boxes, with the page's turn, perspective and curl taken out."""
-    corners = upright([line.polygon for line in lines])([word.polygon for line in lines for word in line.words])
+    corners = upright(line.polygon for line in lines)(corners_of(word.polygon for line in lines for word in line.words))
     starts, ends = corners[:, [0, 3]].mean(1), corners[:, [1, 2]].mean(1)
     heights = np.maximum(1e-3, np.linalg.norm(corners[:, 3] - corners[:, 0], axis=1))
     centres, runs = (starts + ends) / 2, ends - starts

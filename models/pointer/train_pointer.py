@@ -59,7 +59,7 @@ class PointerRecipe(Recipe):
     }
     formats: ClassVar[tuple[str, ...]] = ("cord-r", "labelled", "business", "written")
     # Of the documents that are drawn. The rest are generated.
-    shares: Mapping[str, float] = {"cord-r": 0.05, "labelled": 0.13, "business": 0.1, "written": 0.44}
+    shares: Mapping[str, float] = {"cord-r": 0.04, "labelled": 0.1, "business": 0.09, "written": 0.55}
 
     def __init__(self, request: Request) -> None:
         super().__init__(request)

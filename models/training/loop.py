@@ -1,5 +1,6 @@
 """The training loop: a plain function, which Ray Train runs on each of its workers."""
 
+import gc
 import itertools
 import logging
 import math
@@ -71,6 +72,8 @@ def train(
         elif rank == 0:
             log.warning("Step %d was skipped, because its gradient is not finite.", step + 1)
         network.zero_grad()
+        if step == steps.start:
+            gc.freeze()  # The data is loaded by now, and the collector need not go through it again and again.
         if (step + 1) % schedule.save_every == 0 or step + 1 == schedule.steps:
             losses = torch.stack(history).unflatten(0, (-1, len(indices))).sum(1) / per_step  # [steps, parts]
             if workers > 1:
