@@ -26,7 +26,7 @@ BEARS_ON = {
 
 def kind_of(name: str) -> str:
     """Values of one kind share their weights. The type and a missed field are kinds too."""
-    if name in ("total", "currency", "type", "missed", "document"):
+    if name in ("total", "currency", "vendor_name", "type", "missed", "document"):
         return name
     kinds = {"date": DATES, "amount": MONEY, "name": NAMES, "prose": PROSE}
     return next((kind for kind, names in kinds.items() if name in names), "code")

@@ -17,7 +17,7 @@ OF_VALUES: Priors = {
 OF_SHARES: Priors = {"constant": (0.0, 1), "share": (1.0, 5)}
 OF_DOCUMENTS: Priors = {"constant": (0.0, 0.5), "values": (1.0, 2), "log_values": (0.0, 1), "failed_check": (0.0, 1)}
 PRIORS = {"type": OF_SHARES, "missed": OF_SHARES, "document": OF_DOCUMENTS}
-KINDS = ("total", "currency", "date", "amount", "name", "prose", "code", "type", "missed")
+KINDS = ("total", "currency", "vendor_name", "date", "amount", "name", "prose", "code", "type", "missed")
 
 
 def fit(kind: str, observed: Sequence[tuple[Measures, bool]]) -> Measures:

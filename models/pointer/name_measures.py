@@ -47,6 +47,11 @@ class _Document:
         return {letters(found.text) for found in self._names if any(map(is_legal_form, found.text.split()))}
 
     @cached_property
+    def _customers(self) -> str:
+        tokens = np.flatnonzero(self._predictions.likeliest == "customer_name").tolist()
+        return "".join(letters(self._texts[token]) for token in tokens)
+
+    @cached_property
     def _tallest(self) -> float:
         return max(self._heights[found.tokens[0]] for found in self._names)
 
@@ -107,6 +112,7 @@ class _Document:
         return {
             "repeats": math.log(min(4, max(1, self._printed.count(whole)))) * (len(whole) > 5),
             "word_repeats": math.log(min(6, max(1, self._printed.count(key)))) * (len(key) > 3),
+            "names_customer": len(key) > 3 and key in self._customers,
             "has_domains": bool(self._domains),
             "in_domain": len(key) > 2 and any(key in domain for domain in self._domains),
             "is_domain": max((fuzz.ratio("".join(words), d, score_cutoff=60) / 100 for d in self._domains), default=0),

@@ -19,6 +19,7 @@ from seetell.models.pointer.predictions import TokenPredictions
 from seetell.models.probabilities import against_none
 
 FILE = "ranking.json"
+SETTLED = 0.99  # A name that a hint has made this likely needs no second opinion.
 LEAST_PICK = 1e-5  # The network is not trusted to tell smaller probabilities apart.
 
 
@@ -41,7 +42,8 @@ class Ranker(BaseModel):
 
     def reranked(self, predictions: TokenPredictions, names: list[Candidate]) -> list[Candidate]:
         """The candidates with their picks by both opinions."""
-        if not names:
+        hinted = {token for run in predictions.hinted.get("vendor_name", ()) for token in run}
+        if not names or sum(found.pick for found in names if hinted.intersection(found.tokens)) > SETTLED:
             return names
         picks = against_none(self.opinions(predictions, names) @ np.array(self.shares)).tolist()
         ranked = (replace(found, pick=pick) for found, pick in zip(names, picks, strict=True))

@@ -23,7 +23,7 @@ LEGIBLE = 0.4  # a line whose characters have no higher confidence on average is
 USUAL_PITCH = 0.5  # line heights a character
 RULE = re.compile(r"[-=*_.~#+|]{3,}|[|_]+")
 WORD = re.compile(r"[^ ]+")
-SHORT_WORDS = re.compile(r"(?<![^ ])[^\W\d_]{1,2}(?: [^\W\d_]{1,2}){3,}(?![^ ])")
+SHORT_WORDS = re.compile(r"(?<![^ ])[^\W\d_]{1,2}(?: [^\W\d_]{1,2}){2,}(?![^ ])")
 WORD_GAP = 1.4  # between the words of letter-spaced print, in usual distances between its letters
 
 
@@ -134,9 +134,12 @@ def _word_spans(text: str, middles: list[float]) -> list[tuple[int, int]]:
     """Letter-spaced print, such as `A C M E  T O O L S`, is parted into words only at its wider gaps."""
     for run in SHORT_WORDS.finditer(text):
         sizes = [len(word) for word in run[0].split()]
-        if sizes.count(1) >= max(4, 2 * sizes.count(2)):
-            pairs = list(pairwise(at for at in range(*run.span()) if text[at] != " "))
-            widest = WORD_GAP * statistics.median(middles[b] - middles[a] for a, b in pairs)
+        pairs = list(pairwise(at for at in range(*run.span()) if text[at] != " "))
+        gaps = [middles[b] - middles[a] for a, b in pairs]
+        # Where a space was missed, the two letters still stand as far apart as the others.
+        is_even = len(gaps) > 2 and max(gaps) < WORD_GAP * min(gaps)
+        if is_even or sizes.count(1) >= max(4, 2 * sizes.count(2)):
+            widest = WORD_GAP * statistics.median(gaps)
             for a, b in pairs:
                 if middles[b] - middles[a] <= widest:
                     text = text[: a + 1] + "_" * (b - a - 1) + text[b:]

@@ -10,7 +10,15 @@ from typing import NamedTuple
 from seetell.models.reader.alphabet import SPACE
 from seetell.models.reader.crops import Pyramid
 from seetell.models.reader.language import LanguageModel
-from seetell.models.reader.recognition import DOUBTFUL, LEGIBLE, Decoded, LineReading, closer_framing, recognise
+from seetell.models.reader.recognition import (
+    DOUBTFUL,
+    LEGIBLE,
+    SHORT_WORDS,
+    Decoded,
+    LineReading,
+    closer_framing,
+    recognise,
+)
 from seetell.models.reader.strips import MARGIN, STRIDE
 from seetell.models.reader.tracks import Track
 from seetell.models.runtime import Network
@@ -56,6 +64,8 @@ def _doubtful(reading: LineReading) -> list[tuple[int, int]]:
         return [(0, count)]
     if line.confidence >= SURE_AMOUNT or line.legibility <= LEGIBLE:
         return []
+    if line.confidence < DOUBTFUL and SHORT_WORDS.search(reading.text):  # In letter-spaced print no space is sure.
+        return [(0, count)]
     spaces = [at for at, index in enumerate(line.classes) if index == SPACE and line.confidences[at] >= DOUBTFUL]
     near, found = NEAR * track.height / track.length * len(line.probabilities), list[tuple[int, int]]()
     for before, stop in pairwise([-1, *spaces, count]):
