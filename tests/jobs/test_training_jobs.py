@@ -179,7 +179,7 @@ def test_the_whole_chain_from_generated_sets_to_a_served_polygon(cluster, s3, bu
         run_training("pretrain", "stnet", Request("debug", data, seed=1), pretrained)
 
     picture, tuned = sroie_of_one_receipt(tmp_path / "sroie"), tmp_path / "tuned"
-    options = ["--preset", "debug", "--steps", 80, "--save-every", 80, "--workers", 1, "--loaders", 1]
+    options = ["--preset", "debug", "--steps", 80, "--save-every", 80, "--workers", 1]
     sets = [f"--data=sroie={tmp_path / 'sroie'}", f"--data=tvg={data['tvg']}"]
     figures = job("finetune", "--model", "stnet", "--init", pretrained, *sets, *options, "--out", tuned)["figures"]
     assert figures["stnet"]["step"] == 80

@@ -1,4 +1,4 @@
-"""One `seetell serve` and one browser for all the tests here, and quick servers without Ray for single tests."""
+"""One `seetell serve` for a file of tests, one browser for all, and quick servers without Ray for single tests."""
 
 import os
 import shutil
@@ -82,7 +82,7 @@ class Server:
         shutil.rmtree(self.ray_folder, ignore_errors=True)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def server(tmp_path_factory, s3):
     s3.create_bucket(Bucket=Server.BUCKET)
     started = Server(tmp_path_factory.mktemp("serve"))
