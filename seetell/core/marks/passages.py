@@ -4,7 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ LOST_SPACE = r"(?<=[a-z][.!?,])(?:[A-Z]|l\b)"  # as in "home.I", or "home.l" whe
 LETTER = rf"[^\s{UNSPACED}{UNKNOWN}—]"
 TOKEN = re.compile(rf"{LETTER}(?:(?!{LOST_SPACE}){LETTER})*—*[\"'”’]*|—+|\S")
 SENTENCE_END = re.compile(r"[.!?][\"'”’)]*$")
+SURE_COMMA = 0.98  # the reader's confidence in its word
 OVERSHOOT = 2.6  # characters
 GAP_WORDS, GAP_CHARACTERS = 3, 12  # the longest gap that a passage may have
 STAR_REACH = 3.5  # line heights between a star and its paragraph
@@ -83,7 +84,19 @@ def passages(lines: Sequence[Line], strokes: Sequence[Stroke], annotations: Sequ
         ((kind, run) for kind, run in found if run), key=lambda pair: (place[id(pair[1][0].line)], pair[1][0].start)
     )
     page_text = " ".join(line.text for line in lines)
-    return [mark_of(kind, run, page_text) for kind, run in ordered]
+    following = {(id(token.line), token.end): after.text for token, after in pairwise(tokens)}
+    return [
+        _with_full_stop(mark_of(kind, run, page_text), run[-1], following.get((id(run[-1].line), run[-1].end), ""))
+        for kind, run in ordered
+    ]
+
+
+def _with_full_stop(mark: Mark, last: Token, following: str) -> Mark:
+    """Ink under a full stop gives it a tail. A doubtful comma before a new sentence is such a one."""
+    starts_sentence = following.lstrip("\"'“‘")[:1].isupper() or not following
+    if last.text.endswith(",") and starts_sentence and last.line.part(last.start, last.end)[1] < SURE_COMMA:
+        return mark.model_copy(update={"text": f"{mark.text[:-1]}."})
+    return mark
 
 
 def _outside(run: list[Token], annotated: set[tuple[int, int]]) -> list[list[Token]]:

@@ -1,5 +1,6 @@
 import math
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -146,3 +147,14 @@ def test_quoted_words_are_found_whole_or_not_at_all():
 def test_scores_weigh_styles_equally_and_forgive_only_the_shape_of_quotes():
     figures = scores([("box", '"no"', "“no”"), ("box", "No", "no"), ("highlight", "abcd", "abcx")])
     assert (figures["acc_box"], figures["acc"], figures["anls"]) == (0.5, 0.25, 0.875)
+
+
+@pytest.mark.parametrize(
+    ("following", "confidence", "end"),
+    [("Nobody came.", 0.7, "."), ("Nobody came.", 1.0, ","), ("and left.", 0.7, ",")],
+)
+def test_a_doubtful_comma_before_a_new_sentence_is_a_full_stop(following, confidence, end):
+    (line,) = typed(f"We waited an hour, {following}").lines
+    line = Line.of([replace(word, confidence=confidence) for word in line.words], 1)
+    (mark,) = passages([line], [Stroke("underline", line, 0, 180)])
+    assert mark.text == f"We waited an hour{end}"
