@@ -13,6 +13,7 @@ from seetell.core.interpret.identifiers import IDENTIFIERS
 from seetell.core.result import Region
 from seetell.core.schema import SCHEMA, of_kind
 from seetell.core.text import UNKNOWN, Span
+from seetell.core.values.words import fold
 from seetell.models.pointer.boundaries import ONE_AMOUNT, whole_value, without_marks
 from seetell.models.pointer.classes import MONEY, NAMES
 from seetell.models.pointer.predictions import TokenPredictions
@@ -22,7 +23,7 @@ NUMERIC = of_kind("amount", "quantity", "rate", "date", "time") | {"document_num
 WRAPPING = of_kind("address", "date", "iban") | {"payment_terms"}  # these may go on in the next row
 FAINT = 0.02  # a token less likely than this is no candidate
 MOST_NAMES, FAINT_NAME = 14, 0.0001
-MOST_LINES, UNTHINKABLE = 8, 1e-9
+MOST_LINES, UNTHINKABLE = 8, 1e-7
 
 
 @dataclass(frozen=True)
@@ -119,7 +120,7 @@ def candidate(predictions: TokenPredictions, name: str, tokens: list[int]) -> Ca
             spans.append(Span(first.page, first.line, start, end))
             texts.append(line.text[start:end])
     text = " ".join(texts)
-    if not _is_of_its_kind(name, text):
+    if not _is_of_its_kind(name, text) or (name in NAMES and _is_doubled(texts)):
         return None
     # Tokens that are cut from one word share its confidence, which counts once.
     words = [token for at, token in enumerate(whole) if not (at and layout.are_joined(whole[at - 1], token))]
@@ -127,6 +128,12 @@ def candidate(predictions: TokenPredictions, name: str, tokens: list[int]) -> Ca
     probabilities = predictions.of_class(name)[[token for token in whole if token in tokens]].tolist()
     pick = sum(predictions.picks[name][whole].tolist()) if name in predictions.picks else 0.0
     return Candidate(name, whole, text, spans, fmean(probabilities), pick, legibility)
+
+
+def _is_doubled(lines: list[str]) -> bool:
+    """A logo over the name is a printing of its own."""
+    starts = [fold(line.split()[0]) for line in lines]
+    return len(set(starts)) < len(starts)
 
 
 def _is_of_its_kind(name: str, text: str) -> bool:

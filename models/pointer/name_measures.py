@@ -15,12 +15,15 @@ from seetell.models.pointer.candidates import Candidate
 from seetell.models.pointer.clues import web_domains
 from seetell.models.pointer.options import letters
 from seetell.models.pointer.predictions import TokenPredictions
+from seetell.models.word_vectors import word_pieces
 
 LONGEST_TEXT = 20_000  # characters in which repetitions are counted
 NEIGHBOURS = (
     "vendor_address", "vendor_phone", "vendor_tax_id", "customer_address", "customer_tax_id", "iban", "item.amount",
 )  # fmt: skip
 SEPARATORS = "-–—|•·,/"
+OPEN_END = re.compile(r"(?:[&-]| [a-z]{1,3}| (?:OF|AND|DE|UND|VE|ΚΑΙ))$")
+ASIDES = [KINDS.index(kind) for kind in ("person", "place", "department", "notice")]
 ODD_CHARACTER = re.compile(rf"[:()\[\]/@*^|#%!?=_{UNKNOWN}]")
 
 
@@ -28,7 +31,12 @@ def name_measures(predictions: TokenPredictions, names: Sequence[Candidate]) -> 
     document = _Document(predictions, names)
     places = document.neighbourhoods()
     return [
-        document.wording(found) | document.ends(found) | document.support(found) | document.layout(found) | place
+        document.wording(found)
+        | document.ends(found)
+        | document.wrapping(found)
+        | document.support(found)
+        | document.layout(found)
+        | place
         for found, place in zip(names, places, strict=True)
     ]
 
@@ -102,6 +110,25 @@ class _Document:
             "is_caption": last.endswith(":"),
         }
 
+    def wrapping(self, found: Candidate) -> dict[str, float]:
+        """Whether a name over several lines is one, and whether a name seems to lack its first or last line."""
+        pages, first = self._predictions.pages, self._texts[found.tokens[0]]
+        parts = [pages[span.page - 1].lines[span.line].text[span.start : span.end] for span in found.spans]
+        above, below = parts[:-1], parts[1:]
+        is_complete = is_legal_form(found.text.split()[-1])
+        is_common = len(word_pieces(first)) <= 1 + len(first) // 8
+        return {
+            "wraps": bool(below),
+            "wraps_twice": len(below) > 1,
+            "wraps_after_legal_form": any(is_legal_form(part.split()[-1]) for part in above),
+            "wraps_to_legal_form": bool(below) and is_complete,
+            "wraps_in_a_phrase": any(part[0].islower() for part in below) or any(map(OPEN_END.search, above)),
+            "first_line_is_company": float(line_kinds(parts[0])[0]) if below else 0.0,
+            "last_line_is_aside": float(line_kinds(parts[-1])[ASIDES].sum()) if below else 0.0,
+            "common_first_word": is_common,
+            "open_end": bool(OPEN_END.search(found.text)),
+        }
+
     def support(self, found: Candidate) -> dict[str, float]:
         """Where else the document prints the name."""
         whole = letters(found.text)
@@ -134,8 +161,6 @@ class _Document:
             "height": math.log(self._heights[first]),
             "tallest": self._heights[first] / self._tallest,
             "uneven_height": abs(math.log(self._heights[first] / self._heights[last])),
-            "wraps": len(found.spans) > 1,
-            "wraps_twice": len(found.spans) > 2,
             "on_receipt": self._predictions.type == "receipt",
             "top_of_receipt": math.exp(-row / 2) * (self._predictions.type == "receipt"),
             "constant": 1.0,
