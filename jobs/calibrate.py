@@ -126,11 +126,14 @@ def _observe(seen: Seen, calibration: Calibration) -> Iterator[Observation]:
             verdicts.extend([(_key(found), right)] if found and found.value else [])
 
         def absent(self, name: str, right: bool) -> None:
-            verdicts.append((f"missed {name}", not right))
+            if not (name == "tax" and findings.taxes):  # Its lines are then what is booked.
+                verdicts.append((f"missed {name}", not right))
 
     findings = tell(seen.predictions, seen.choice, weigh)
     found, tally = reconcile(normalise(findings, seen.predictions.pages, None)), Verdicts()
     checks = check(found)
+    if any(each.name == "script_known" and not each.passed for each in checks):
+        return  # It is held whatever its confidence, and the words that the network saw were not the page's.
     seen.case.judge(Extraction(source=str(seen.case.file), **assess(found, checks, 1.0)), tally)
     verdicts += [("type None", bool(right)) for right in tally.scores.get("type", [])]
     # Sets differ on whether a total is the sum before rounding or after, so theirs cannot judge ours.

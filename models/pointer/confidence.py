@@ -54,6 +54,7 @@ class Evidence:
             "picked": log_odds(value.probability),
             "share": log_odds(share),
             "read": log_odds(value.legibility),
+            "weakest": log_odds(min(share, value.legibility)),  # Clear print does not make up for a doubtful choice.
             "rival": rival,
             "repeated": printings > 1,
             "holds": results.count(True),

@@ -11,8 +11,8 @@ Priors = dict[str, tuple[float, float]]
 # Each measure's weight before any fitting, and how firmly it is held there. Doubtful values are few, and slips in the
 # labels would otherwise persuade the fit that the network's own certainty does not matter.
 OF_VALUES: Priors = {
-    "constant": (-1.0, 0.3), "picked": (0.2, 30), "share": (0.4, 30), "read": (0.4, 10), "rival": (-1.0, 1),
-    "repeated": (0.5, 1), "holds": (1.0, 2), "fails": (-1.0, 2),
+    "constant": (-1.0, 0.3), "picked": (0.2, 30), "share": (0.4, 30), "read": (0.4, 10), "weakest": (0.3, 3),
+    "rival": (-1.0, 1), "repeated": (0.5, 1), "holds": (1.0, 2), "fails": (-1.0, 2),
 }  # fmt: skip
 OF_SHARES: Priors = {"constant": (0.0, 1), "share": (1.0, 5)}
 OF_DOCUMENTS: Priors = {"constant": (0.0, 0.5), "values": (1.0, 2), "log_values": (0.0, 1), "failed_check": (0.0, 1)}
