@@ -79,7 +79,8 @@ def fitted_ranker(
         if isinstance(case, BusinessCase) and "vendor_name" in case.record.fields:
             unseen.append((list(pages), case.record.spellings("vendor_name")))
     ranker = fit_ranker([(name_measures(seen, names), right) for seen, names, right in _ranked(pointer, learned)])
-    return with_shares(ranker, [(ranker.opinions(*of), right) for *of, right in _ranked(pointer, unseen)])
+    opinions = [(ranker.opinions(seen, names), right) for seen, names, right in _ranked(pointer, unseen)]
+    return with_shares(ranker, opinions)
 
 
 def _vendors(document: LabelledDocument) -> list[str] | None:
