@@ -1,7 +1,6 @@
 """Where OCR-Mix's examples come from: a written edition of HAUR-5, or pages drawn as they are needed."""
 
 import hashlib
-import math
 import random
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -12,42 +11,27 @@ import pyarrow.parquet as pq
 from PIL import Image
 
 from seetell.core.errors import UsageError
-from seetell.core.geometry import bounds, rectangle
 from seetell.core.marks import KINDS, Kind
 from seetell.core.result import Reading
-from seetell.core.text import Line, Word
 from seetell.datasets import haur
 from seetell.datasets.haur.novels import Split, novels, paragraphs
 from seetell.datasets.haur.pages import MarkedPage
 
 Edition = Callable[[random.Random, str, Split, Kind], MarkedPage]
-STARS_READ, STAR_READINGS = 0.75, "*•^#%&+AXMkrx1247"
 
 
 class GeneratedPages:
-    """Their text is what was printed, but that most stars are read as a stray word, as readers do."""
+    """Their text is what was printed, as from a perfect reader."""
 
     def __init__(self, folder: str, edition: Edition) -> None:
         self.folder, self.edition = folder, edition
 
     def page(self, rng: random.Random, split: Split) -> tuple[Kind, MarkedPage]:
         style = rng.choice(KINDS)
-        page = self.edition(rng, self.folder, split, style)
-        if style == "paragraph" and rng.random() < STARS_READ:
-            _read_the_star(rng, page)
-        return style, page
+        return style, self.edition(rng, self.folder, split, style)
 
     def texts(self) -> Iterator[str]:
         return (" ".join(part) for path in novels(self.folder, "train") for part in paragraphs(path)[:200])
-
-
-def _read_the_star(rng: random.Random, page: MarkedPage) -> None:
-    left, top, _, bottom = bounds(page.marks[0].regions[0].polygon)
-    index = min(range(len(page.lines)), key=lambda index: math.dist(page.lines[index].polygon[0], (left, top)))
-    line, height = page.lines[index], bottom - top
-    box = rectangle(left - rng.uniform(1.1, 1.4) * height, top, left - rng.uniform(0.2, 0.5) * height, bottom)
-    stray = "*" if rng.random() < 0.5 else "".join(rng.choices(STAR_READINGS, k=rng.choice([1, 1, 1, 2, 3])))
-    page.lines[index] = Line.of([Word(stray, 0.5, box), *line.words], line.page)
 
 
 class StoredPages:

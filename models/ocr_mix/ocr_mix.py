@@ -1,6 +1,6 @@
 """OCR-Mix as a marks model, and its folder."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ from seetell.core.marks import Mark
 from seetell.core.marks.flow import Flow
 from seetell.core.marks.passages import passages
 from seetell.core.marks.quotes import QuoteFinder
-from seetell.core.text import PageText
+from seetell.core.text import Line, PageText, Word
 from seetell.models.manifest import Manifest, digest, read_manifest
 from seetell.models.ocr_mix.config import Config
 from seetell.models.ocr_mix.inputs import END, PAD, Inputs, collate
@@ -26,6 +26,7 @@ from seetell.models.ocr_mix.windows import LIKENESS, Answer, merged
 CONFIG, WEIGHTS = "ocr-mix.json", "ocr-mix.safetensors"
 TOKENIZER, TEXT_TOKENIZER = "tokenizer.json", "text-tokenizer.json"
 BATCH = 8  # windows
+DOUBTFUL = 0.8  # a reader's confidence in a word
 
 
 def save(network: OcrMix, inputs: Inputs, folder: Path) -> None:
@@ -125,6 +126,14 @@ def _within(texts: list[list[int]]) -> Callable[[int, Tensor], list[int]]:
     return allowed
 
 
+def _without_star(words: Sequence[Word]) -> list[Word]:
+    """A reader gives a star as a sign, or as a few doubtful characters, before a paragraph's first word."""
+    first, *rest = words
+    opens = not rest or rest[0].text.lstrip("\"'“‘")[:1].isupper()
+    is_stray = first.text == "*" or (len(first.text) <= 3 and first.confidence < DOUBTFUL and bool(rest))
+    return rest if opens and is_stray else [first, *rest]
+
+
 class OcrMixFinder:
     """It gives at most one passage for a page, as HAUR-5 has, and does not tell its kind."""
 
@@ -138,16 +147,17 @@ class OcrMixFinder:
     def find(self, page: Page, text: PageText) -> list[Mark]:
         if page.annotations or not text.lines:
             return passages(text.lines, [], page.annotations)
-        image, flow = page.image("RGB"), Flow(text.lines)
+        lines = [Line.of(words, line.page) for line in text.lines if (words := _without_star(line.words))]
+        image, flow = page.image("RGB"), Flow(lines)
         parts, answered = self._inputs.windows(flow), []
         for start in range(0, len(parts), BATCH):
             some = parts[start : start + BATCH]
             batch = collate([self._inputs.example(image, part.lines, scale=image.width / page.width) for part in some])
             answered += answers(self._network, self._inputs, batch)
-        if len(parts) > 1:
-            return list(filter(None, [merged(text.lines, flow, parts, answered)]))
+        if len(parts) != 1:
+            return list(filter(None, [merged(lines, flow, parts, answered)]))
         # With one window the decoder's own text stands, which may mend the reader's slips.
         ((answer, probability, _),) = answered
-        printed = QuoteFinder(text.lines).find(answer, LIKENESS)
+        printed = QuoteFinder(lines).find(answer, LIKENESS)
         regions = printed.regions if printed else []
         return [Mark(kind=None, text=answer, confidence=round(probability, 3), regions=regions)] if answer else []

@@ -2,6 +2,7 @@ import hashlib
 import io
 import math
 import random
+from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -12,10 +13,11 @@ import transformers
 from seetell import Extractor
 from seetell.core.documents import load_pages
 from seetell.core.errors import UsageError
+from seetell.core.geometry import rectangle
 from seetell.core.marks.flow import Flow
 from seetell.core.metrics import anls
 from seetell.core.result import Reading
-from seetell.core.text import PageText
+from seetell.core.text import Line, PageText, Word
 from seetell.datasets.haur import synthesize_one
 from seetell.datasets.haur.editions import short_page
 from seetell.datasets.haur.pages import Passage
@@ -138,6 +140,19 @@ def test_the_shipped_model_finds_a_sentence_on_a_page_of_many_windows():
     passage.mark("highlight", by_hand=False, span=passage.sentences[15])
     (mark,) = Extractor(marks_model="ocr-mix").marks_model.find(*as_file(passage.page))
     assert anls(mark.text, [sentences[15]]) > 0.75
+
+
+def test_a_star_that_was_read_as_a_sign_is_no_part_of_its_paragraph():
+    paragraphs = [["The ferry left at nine."], ["Nobody had seen the storm.", "It was very cold."]]
+    passage = Passage(random.Random(0), paragraphs, Style(Face(str(bundled() / "DejaVuSerif.ttf")), 24), 22, starred=1)
+    passage.mark("paragraph", by_hand=False, span=passage.paragraphs[1])
+    page, text = as_file(passage.page)
+    first = next(line for line in text.lines if line.text.startswith("Nobody"))
+    left, top = first.polygon[0]
+    starred = Line.of([Word("*", 0.9, rectangle(left - 30, top, left - 8, top + 24)), *first.words], 1)
+    text = replace(text, lines=tuple(starred if line is first else line for line in text.lines))
+    (mark,) = Extractor(marks_model="ocr-mix").marks_model.find(page, text)
+    assert mark.text == " ".join(paragraphs[1])
 
 
 def test_windows_keep_to_their_limit_and_leave_out_no_word():
