@@ -103,6 +103,10 @@ def _spliced(line: Decoded, second: Decoded, start: int, stop: int) -> Decoded:
         del kept[0]
     while kept and second.classes[kept[-1]] == SPACE:
         del kept[-1]
+    # A character that only the wider look finds before a line may be a pen stroke or a rule, so it must be sure.
+    is_added = not start and [second.classes[at] for at in kept[1:]] == line.classes[:stop]
+    if is_added and second.confidences[kept[0]] < DOUBTFUL:
+        del kept[0]
     classes, confidences = [second.classes[at] for at in kept], [second.confidences[at] for at in kept]
     if classes == line.classes[start:stop]:
         both = zip(line.confidences[start:stop], confidences, strict=True)
