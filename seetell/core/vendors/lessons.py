@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Literal
 
+import numpy as np
 from pydantic import BaseModel
 
 from seetell.core.result import Extraction, Value
-from seetell.core.schema import SCHEMA, DocumentType, Subtype
+from seetell.core.schema import SCHEMA, DocumentType, Subtype, of_kind
 from seetell.core.text import PageText
 from seetell.core.values.dates import read_date
 from seetell.core.vendors.layout import FormLayout
@@ -82,7 +83,7 @@ def lesson_of(extracted: Extraction, result: Extraction, pages: Sequence[PageTex
 
     places = {
         field: Place(
-            printings=[[spot_of(layout, run, is_stable) for run in runs[:MAX_LINES]] for runs in printings],
+            printings=[_spots(layout, runs, is_stable, field, approved.get(field)) for runs in printings],
             corrected=field in struck_out or approved[field].corrected,
             struck_out=field in struck_out,
         )
@@ -105,6 +106,14 @@ def lesson_of(extracted: Extraction, result: Extraction, pages: Sequence[PageTex
         words=list(words)[:MAX_WORDS],
         places=places,
     )
+
+
+def _spots(layout: FormLayout, runs: list[range], is_stable: np.ndarray, name: str, value: Value | None) -> list[Spot]:
+    """A number whose misreading was mended looks like the typed one next time, and not like the misreading."""
+    spots = [spot_of(layout, run, is_stable) for run in runs[:MAX_LINES]]
+    if value and value.corrected and len(spots) == 1 and name in of_kind("reference"):
+        return [spots[0].model_copy(update={"text": value.text})]
+    return spots
 
 
 def _named_values(result: Extraction) -> dict[str, Value]:

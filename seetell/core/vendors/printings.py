@@ -30,7 +30,10 @@ def printings_of(layout: FormLayout, name: str, value: Value) -> list[list[range
         return [runs] if runs else []
     original = value.original
     if original and original.regions and _was_misread(name, value, original):
-        return printings_of(layout, name, original)
+        extracted = printings_of(layout, name, original)
+        taken = {piece for runs in extracted for run in runs for piece in run}
+        # The words may have been read rightly, and only cut short or run on.
+        return [[run] for run in _saying(layout, name, value) if taken.intersection(run)][:1] or extracted
     return [[run] for run in islice(_saying(layout, name, value), MAX_PRINTINGS)]
 
 

@@ -86,6 +86,18 @@ def test_a_mended_misreading_teaches_its_own_line_and_not_the_cash_line():
     assert hinted(lesson, invoice(total="41.00", cash="50.00"), "total") == ["41.00"]
 
 
+def test_a_number_that_was_cut_short_teaches_its_whole_printing():
+    typed_in = Correction(fields={"document_number": Entry(text="FR 1018A/1097")})
+    lesson = taught(typed_in, invoice(number="FR 1018A/1097"), document_number="1018A/1097")
+    assert hinted(lesson, invoice(number="FR 7076A/7082"), "document_number") == ["FR 7076A/7082"]
+
+
+def test_a_mended_number_teaches_its_right_shape():
+    typed_in = Correction(fields={"document_number": Entry(text="KL1850441")})
+    lesson = taught(typed_in, invoice(number="KL18S0441 of"), document_number="KL18S0441")
+    assert hinted(lesson, invoice(number="KL2780552 of"), "document_number") == ["KL2780552"]
+
+
 def test_a_value_that_was_struck_out_counts_against_its_place():
     lesson = taught(Correction(fields={"due_date": None}), due_date="01/02/2026")
     assert hinted(lesson, invoice(items=3), "due_date", sign=-1) == ["01/02/2026"]
