@@ -72,12 +72,16 @@ def calibrate_model(
 def fitted_ranker(
     pointer: Pointer, documents: Sequence[LabelledDocument], read: Sequence[tuple[Case, Sequence[PageText]]]
 ) -> Ranker:
-    """It learns from the documents. Those that are held out, and the business cases, then set its share."""
+    """It learns from the documents. The business cases, or else the documents that are held out, then set its share.
+
+    Held-out documents resemble those that the network learned from, and so would flatter the network.
+    """
     learned = [(each.pages, _vendors(each)) for each in documents if HELD_OUT not in each.facts]
-    unseen = [(each.pages, _vendors(each)) for each in documents if HELD_OUT in each.facts]
-    for case, pages in read:
-        if isinstance(case, BusinessCase) and "vendor_name" in case.record.fields:
-            unseen.append((list(pages), case.record.spellings("vendor_name")))
+    unseen: list[tuple[list[PageText], list[str] | None]] = [
+        (list(pages), case.record.spellings("vendor_name"))
+        for case, pages in read
+        if isinstance(case, BusinessCase) and "vendor_name" in case.record.fields
+    ] or [(each.pages, _vendors(each)) for each in documents if HELD_OUT in each.facts]
     ranker = fit_ranker([(name_measures(seen, names), right) for seen, names, right in _ranked(pointer, learned)])
     opinions = [(ranker.opinions(seen, names), right) for seen, names, right in _ranked(pointer, unseen)]
     return with_shares(ranker, opinions)

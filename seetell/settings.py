@@ -17,4 +17,4 @@ class Settings(BaseModel):
     company: tuple[str, ...] = ()  # the customer's own names or tax ids
     vendors: str | None = None  # a vendor list, as CSV
     learn_from: str | None = None  # a destination whose approved documents teach their vendors
-    review_threshold: float = Field(default=0.9, ge=0, le=1)
+    review_threshold: float = Field(default=0.8, ge=0, le=1)
