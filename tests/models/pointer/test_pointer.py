@@ -151,7 +151,8 @@ def test_nothing_is_labelled_where_the_sums_fail(pointer):
 
 
 def test_calibration_learns_how_often_values_are_right(tmp_path):
-    measures = {"constant": 1, "picked": 2, "share": 2, "read": 2, "rival": 0, "repeated": 0, "holds": 0, "fails": 0}
+    measures = {"constant": 1, "picked": 2, "share": 2, "read": 2, "weakest": 2}
+    measures |= {"rival": 0, "repeated": 0, "holds": 0, "fails": 0}
     Calibration({"total": fit("total", [(measures, number % 10 < 3) for number in range(1000)])}).write(tmp_path)
     assert Calibration.read(tmp_path).probability("total", measures) == pytest.approx(0.3, abs=0.02)
 
