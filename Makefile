@@ -6,7 +6,7 @@ APT := $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive
 # Modules are compiled as they are first used, which is far quicker than compiling all of torch.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-jobs test-others lint fonts tools
+.PHONY: test-slow demo test test-jobs test-others lint fonts tools
 
 demo: .venv/.base
 	$(BIN)/seetell extract examples/files
@@ -16,10 +16,13 @@ test: .venv/.all tools
 	@$(MAKE) --no-print-directory --jobs 2 --keep-going --output-sync test-jobs test-others
 
 test-jobs:
-	$(BIN)/pytest -q --durations 5 tests/jobs
+	$(BIN)/pytest -q --durations 5 -m "not slow" tests/jobs
 
 test-others:
-	OMP_NUM_THREADS=1 $(BIN)/pytest -q --durations 5 --ignore tests/jobs
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q --durations 5 -m "not slow" --ignore tests/jobs
+
+test-slow: .venv/.all tools
+	$(BIN)/pytest -q -m slow
 
 lint: .venv/.all
 	$(BIN)/ruff check .

@@ -80,6 +80,7 @@ def autoscaling(monkeypatch):
         shutil.rmtree(folder, ignore_errors=True)
 
 
+@pytest.mark.slow
 def test_training_starts_the_gpu_node_and_writes_under_seetell_runs(autoscaling, bucket, tmp_path):
     command = [sys.executable, "jobs/pretrain.py", "--model", "marks", "--preset", "debug", "--steps", "1"]
     command += ["--data", f"novels={write_novels(tmp_path)}"]

@@ -155,6 +155,7 @@ def served_answer(model, picture, log):
             server.terminate()
 
 
+@pytest.mark.slow
 def test_the_whole_chain_from_generated_sets_to_a_served_polygon(cluster, s3, bucket, tmp_path):
     def job(name, *arguments):
         command = [sys.executable, f"jobs/{name}.py", *map(str, arguments)]

@@ -4,6 +4,7 @@ import subprocess
 import time
 from contextlib import suppress
 
+import pytest
 import requests
 import yaml
 
@@ -25,6 +26,7 @@ def until(url, is_ready):
     raise TimeoutError(url)
 
 
+@pytest.mark.slow
 def test_the_configuration_deploys_and_runs_a_batch_from_s3(cluster, s3, bucket, tmp_path):
     config, port = yaml.safe_load((ROOT / "serve/config.yaml").read_text()), free_port()
     config["http_options"] = {"host": "127.0.0.1", "port": port}
