@@ -18,6 +18,7 @@ from seetell.models.stnet.config import LOCATIONS, Config
 from seetell.models.stnet.tasks import Mark, Piece, Prompt, Vocabulary
 
 UNSCORED = -100
+UNKNOWN_CLASS = -1  # of a spot on a page whose fields are not all labelled
 GUIDED = 256  # tokens of a page at most, since each is scored against every cell
 Sample = tuple[Prompt, list[Piece]]
 

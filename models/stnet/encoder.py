@@ -5,11 +5,10 @@ import math
 import torch
 from timm.models.swin_transformer import SwinTransformerStage
 from torch import Tensor, nn
-from torch.nn import functional
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 from seetell.models.stnet.config import LOCATIONS, Config
-from seetell.models.training.layers import ConvNeXtBlock, text_stem
+from seetell.models.training.layers import ConvNeXtBlock, attention, text_stem
 
 
 def sinusoids(places: Tensor, size: int, shortest: float = 16.0, longest: float = 2400.0) -> Tensor:
@@ -52,7 +51,7 @@ class Band(nn.Module):
         angles = (torch.cartesian_prod(across, along)[..., None] * torch.stack([rates * 1.2, rates**2])).flatten(1)
         pairs = torch.view_as_complex(qkv[:, :, :2].float().unflatten(4, (-1, 2)))
         q, k = torch.view_as_real(pairs * torch.exp(1j * angles)[:, None, None]).flatten(4).to(qkv.dtype).unbind(2)
-        mixed = functional.scaled_dot_product_attention(*(part.transpose(1, 2) for part in (q, k, qkv[:, :, 2])))
+        mixed = attention(*(part.transpose(1, 2) for part in (q, k, qkv[:, :, 2])))
         mixed = self.out(mixed.transpose(1, 2).reshape(turned.shape))
         x = x + (mixed.transpose(1, 2) if self.upright else mixed)
         return x + self.mlp(x)

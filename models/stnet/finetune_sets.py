@@ -30,6 +30,7 @@ class LabelledPage(NamedTuple):
     held_out: bool
     lines: Sequence[TextLine] = ()  # the transcript, where the set has a whole one
     is_rendered: bool = False  # and so degraded already
+    in_capitals: Path | None = None  # the image, if its labels are in capitals whatever is printed
 
 
 def _stored(image: Path, samples: list[Sample]) -> Callable[[random.Random], Scene]:
@@ -49,7 +50,7 @@ def sroie_pages(place: str) -> Iterator[LabelledPage]:
         if samples:
             # Asterisks stand for what the labellers could not read.
             lines = [(polygon, text) for polygon, text in receipt.lines if text.strip("* ")]
-            yield LabelledPage(_stored(receipt.image, samples), receipt.held_out, lines)
+            yield LabelledPage(_stored(receipt.image, samples), receipt.held_out, lines, in_capitals=receipt.image)
 
 
 def printed_pieces(name: str, text: str, lines: list[TextLine]) -> list[Piece]:
@@ -65,14 +66,21 @@ def printed_pieces(name: str, text: str, lines: list[TextLine]) -> list[Piece]:
 
     runs = (lines[at : at + count] for at in range(len(lines)) for count in range(1, MOST_LINES + 1))
     best = max(runs, key=likeness, default=[])
-    if likeness(best) < ALIKE:
+    if likeness(best) < ALIKE:  # the line may have more on it, such as a company's number
+        best = [line for line in lines if len(line[1]) > len(text) and fuzz.partial_ratio(text, line[1]) >= 90][:1]
+    if not best:
         return [Piece(Mark.SEE, text)]
     words = text.split()
     ends = [0, *accumulate(map(len, words))]
     breaks = accumulate(len(_unspaced(line)) for _, line in best[:-1])
     cuts = [0, *(min(range(len(ends)), key=lambda word: abs(ends[word] - at)) for at in breaks), len(words)]
     parts = [" ".join(words[start:end]) for start, end in pairwise(cuts)]
-    return [Piece(Mark.SEE, part, polygon) for part, (polygon, _) in zip(parts, best, strict=True) if part]
+    return [Piece(Mark.SEE, part, _place_in(part, *line)) for part, line in zip(parts, best, strict=True) if part]
+
+
+def _place_in(text: str, polygon: Polygon, line: str) -> Polygon:
+    found = fuzz.partial_ratio_alignment(text, line) if len(line) > len(text) + 3 else None
+    return cut(polygon, found.dest_start / len(line), found.dest_end / len(line)) if found else polygon
 
 
 def _unspaced(text: str) -> str:

@@ -46,7 +46,7 @@ def _spot_loss(network: "Network", memory: "Memory", spots: Tensor) -> Tensor:
     z = functional.grid_sample(memory.z.permute(0, 3, 1, 2), grid, align_corners=False)[:, :, 0].mT
     scores, wanted = network.spot_head(z).float().tensor_split([BYTES], 2), spots[..., 2:].long().clamp(min=0)
     letter, name = (-part.log_softmax(2).gather(2, wanted[..., n : n + 1]) for n, part in enumerate(scores))
-    return _mean(letter + 3 * name, spots[..., 2:3] >= 0)
+    return _mean(letter, spots[..., 2:3] >= 0) + 3 * _mean(name, spots[..., 3:] >= 0)
 
 
 def _attention_loss(memory: "Memory", attention_targets: Tensor, layers: list[int], head: int) -> Tensor:

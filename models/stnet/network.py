@@ -11,6 +11,7 @@ from transformers.models.mbart.modeling_mbart import MBartDecoder
 from seetell.models.stnet.config import LOCATIONS, Config
 from seetell.models.stnet.encoder import Encoder, sinusoids
 from seetell.models.stnet.tasks import Mark
+from seetell.models.training import layers
 
 
 @dataclass
@@ -103,7 +104,7 @@ class Network(nn.Module):
         return self._split(attention.k_proj(x)).contiguous(), self._split(attention.v_proj(x)).contiguous()
 
     def _attended(self, attention: nn.Module, *arguments: Tensor) -> Tensor:
-        mixed = functional.scaled_dot_product_attention(*arguments)
+        mixed = layers.attention(*arguments)
         return self._dropped(attention.out_proj(mixed.transpose(1, 2).flatten(2)))
 
     def _dropped(self, x: Tensor) -> Tensor:

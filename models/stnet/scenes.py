@@ -246,6 +246,11 @@ def band(rng: random.Random, scene: Scene, height: int) -> Scene:
     if scene.image.height <= height or not answers:
         return scene
     top = int(np.clip(rng.choice(answers)[0][1] - rng.uniform(0.2, 0.8) * height, 0, scene.image.height - height))
+    return rows_of(scene, top, height)
+
+
+def rows_of(scene: Scene, top: int, height: int) -> Scene:
+    """Those rows of a page. If they answer nothing, it is the whole page."""
 
     def inside(part: Piece | Prompt) -> bool:
         return not part.polygon or top <= bounds(part.polygon)[1] <= bounds(part.polygon)[3] <= top + height
