@@ -6,9 +6,9 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
-from scipy import ndimage, special
 
 from seetell.core.geometry import Point, Polygon, Transform
+from seetell.models.reader.regions import Runs, labelled, regions_of, runs_of, touching
 
 CORE = 0.44  # a core's height over its line's
 INSET = 0.12  # line heights by which a core stops short of each end
@@ -64,23 +64,24 @@ def fit_tracks(cores: np.ndarray, shapes: np.ndarray, to_page: Transform) -> lis
     rows, columns, owner, count = _core_cells(cores)
     if not count:
         return []
-    weight = special.expit(cores[rows, columns]).astype(float)
-    mass = np.bincount(owner, weight, count)
+    weight = 1 / (1 + np.exp(-cores[rows, columns], dtype=float))
+    mass, starts = np.bincount(owner, weight, count), np.searchsorted(owner, np.arange(count))
 
     def mean(values: np.ndarray) -> np.ndarray:
-        return np.bincount(owner, weight * values, count) / mass
+        """Over each core, along the last axis."""
+        return np.add.reduceat(weight * values, starts, -1) / mass
 
-    size, light = map(mean, shapes[:, rows // 2, columns // 2])
+    size, light = mean(shapes[:, rows // 2, columns // 2])
     height = USUAL_HEIGHT * np.exp(size)
-    first, last = np.full(count, cores.shape[1]), np.zeros(count, int)
-    np.minimum.at(first, owner, columns)
-    np.maximum.at(last, owner, columns)
+    first, last = np.minimum.reduceat(columns, starts), np.maximum.reduceat(columns, starts)
     centre, half = first + last + 1.0, last - first + 1.0  # px, of which a cell has two
     x, y = (columns * 2 + 1 - centre[owner]) / half[owner], rows * 2 + 1.0  # x runs from -1 to 1 along each core
-    terms = np.vander(x, 7, increasing=True).T
-    powers = np.array([mean(term) for term in terms])
+    terms = np.ones((7, len(x)))
+    for power in range(1, 7):
+        terms[power] = terms[power - 1] * x
+    powers = mean(terms)
     gram = powers.T[:, np.add.outer(range(4), range(4))]
-    moments = np.array([mean(y * term) for term in terms[:4]]).T
+    moments = mean(y * terms[:4]).T
     # A short line cannot show a bend, nor a very short one its slope: it takes the page's.
     long = half / height
     slopes = (moments[:, 1] - moments[:, 0] * powers[1]) / (powers[2] - powers[1] ** 2 + 1e-6) / half
@@ -94,7 +95,7 @@ def fit_tracks(cores: np.ndarray, shapes: np.ndarray, to_page: Transform) -> lis
 
 
 def _core_cells(cores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
-    """The row and column of each cell that lies in a core, that core's number, and the count of cores."""
+    """The row and column of each cell that lies in a core, that core's number, and the count. They go core by core."""
     padded = np.full((len(cores) + 4, cores.shape[1]), -9, np.float32)
     padded[2:-2] = cores
     # Tightly set lines can run together, but a valley still parts their cores.
@@ -103,8 +104,9 @@ def _core_cells(cores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, 
     bridged = mask.copy()  # cores that all but touch are one line
     for step in 1, 2, 3, 4:
         bridged[:, step:] |= mask[:, :-step]
-    labels, cells = _cut_at_forks(ndimage.label(bridged)[0]).ravel(), np.flatnonzero(mask)
+    labels, cells = _cut_at_forks(labelled(bridged)).ravel(), np.flatnonzero(mask)
     cells = cells[labels[cells] > 0]
+    cells = cells[np.argsort(labels[cells], kind="stable")]
     rows, columns = np.divmod(cells, cores.shape[1])
     is_used = np.bincount(labels[cells]) > 0
     return rows, columns, (np.cumsum(is_used) - 1)[labels[cells]], int(is_used.sum())
@@ -117,19 +119,19 @@ def _cut_at_forks(labels: np.ndarray) -> np.ndarray:
     cells, count = np.flatnonzero(starts), labels.max()
     runs = np.sort(labels.ravel()[cells].astype(int) * labels.shape[1] + cells % labels.shape[1])
     doubled = np.bincount(runs[1:][runs[1:] == runs[:-1]] // labels.shape[1])
-    forked = np.flatnonzero(doubled >= FORKED)
-    boxes = ndimage.find_objects(labels) if len(forked) else []
-    for label in forked:
-        part = labels[boxes[label - 1]]
-        core = part == label
-        run, _ = ndimage.label(core, [[0, 1, 0]] * 3)
-        touching = np.unique(np.stack([run[:, :-1], run[:, 1:]])[:, core[:, :-1] & core[:, 1:]], axis=1)
-        forks = np.concatenate([np.flatnonzero(np.bincount(side) > 1) for side in touching])
-        branches, added = ndimage.label(core & ~np.isin(run, forks))
+    for label in np.flatnonzero(doubled >= FORKED):
+        rows = np.flatnonzero((labels == label).any(1))
+        part = labels[rows[0] : rows[-1] + 1].T  # its runs go down the columns
+        upright = runs_of(part == label)
+        forks = sum(np.bincount(side, minlength=len(upright.rows)) > 1 for side in touching(upright)) > 0
+        rest = Runs(*(each[~forks] for each in upright))
+        branches = regions_of(rest)
         # The core of very large print is full of holes, and would fall into short pieces.
-        if sum(box[1].stop - box[1].start >= 2 * FORKED for box in ndimage.find_objects(branches)) > 1:
-            part[core] = np.where(branches, branches + count, 0)[core]
-            count += added
+        if (np.bincount(branches) >= 2 * FORKED).sum() > 1:
+            columns, down, run = rest.cells()
+            part[part == label] = 0
+            part[columns, down] = count + 1 + branches[run]
+            count += branches.max() + 1
     return labels
 
 
