@@ -13,7 +13,7 @@ from seetell.models.stnet.config import LOCATIONS, Config
 GRAIN = 64  # px: one of the compact encoder's windows
 CELL = 12  # px of a page that is reduced to between 1,000 and 2,000 px
 MARGIN = 3  # cells that are left round the print
-EDGE = 20  # grey levels between neighbouring pixels
+EDGE, STEP = 6, 2  # grey levels over that many px. Faint or blurred print counts, and so does heavy noise.
 
 
 def printed_part(image: Image.Image) -> tuple[int, int, int, int]:
@@ -23,11 +23,11 @@ def printed_part(image: Image.Image) -> tuple[int, int, int, int]:
     """
     shrink = max(1, max(image.size) // 1000)
     grey = np.asarray(image.convert("L").reduce(shrink), np.int16)
-    rows, columns = ((side - 1) // CELL for side in grey.shape)
+    rows, columns = (max(0, side - STEP) // CELL for side in grey.shape)
     printed = np.ones((rows, columns), bool)
-    for axis in 0, 1:
-        edges = np.abs(np.diff(grey, axis=axis))[: rows * CELL, : columns * CELL] > EDGE
-        printed &= edges.reshape(rows, CELL, columns, CELL).sum((1, 3)) >= CELL // 2
+    for change in grey[STEP:] - grey[:-STEP], grey[:, STEP:] - grey[:, :-STEP]:
+        edges = np.abs(change)[: rows * CELL, : columns * CELL] > EDGE
+        printed &= edges.reshape(rows, CELL, columns, CELL).sum((1, 3)) >= CELL
     down, across = np.nonzero(printed[:, 1:] & printed[:, :-1])
     if not len(down):
         return 0, 0, *image.size

@@ -48,7 +48,7 @@ class FinetuneRecipe(STNetRecipe):
         "compact": Preset(
             [["page"], ["heading"], ["heading"], ["heading"], ["strip"], ["generated"]],
             48,
-            Schedule(steps=2400, rate=6e-4, warmup=40, decay=0.9, accumulate=6, save_every=300, cpu_bfloat16=True),
+            Schedule(steps=2000, rate=3e-4, warmup=40, decay=0.9, accumulate=6, save_every=400, cpu_bfloat16=True),
             additions=True,
         ),
         "debug": Preset(_mixed(1), 1, Schedule(steps=2, rate=2e-2, warmup=1, save_every=2)),
