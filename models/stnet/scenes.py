@@ -226,15 +226,13 @@ def moved(scene: Scene, image: Image.Image, transform: Transform) -> Scene:
 
 
 def augmented(rng: random.Random, scene: Scene) -> Scene:
-    """A real page at another size, a little turned, and often printed and captured once more."""
+    """A real page at another size, a little turned, and often captured once more. Printing it again could erase it."""
     scale, image = rng.uniform(0.7, 1.15), scene.image.convert("L")
     size = max(1, round(image.width * scale * rng.uniform(0.9, 1.1))), max(1, round(image.height * scale))
     scaling, turn = Transform.scale(size[0] / image.width, size[1] / image.height), Transform.turn(rng.gauss(0, 0.012))
     left, top, right, bottom = bounds(turn(rectangle(0, 0, *size)))
     placing = turn.then(Transform.shift(-left, -top))
     image = placing.warp(image.resize(size, degrade.BICUBIC), (round(right - left), round(bottom - top)), 255)
-    if rng.random() < 0.2:
-        image = degrade.printed(rng, image, REAL_LINE * scale)
     if rng.random() < 0.5:
         image = degrade.captured(rng, image, REAL_LINE * scale)
     return moved(scene, image, scaling.then(placing))
