@@ -56,15 +56,22 @@ class Multiscript:
             return None
         tracks = [lines[index].track for index in sorted(range(len(lines)), key=oddities.__getitem__)[-PROBED:]]
         tracks = [track.part(0, min(1.0, PROBED_LENGTH * track.height / track.length)) for track in tracks]
-        if name := self._script_of(page, tracks):
+        probed = self._probe(page, tracks)
+        if name := self._script_of(probed):
             return Script(name, is_turned=False)
+        if fmean(line.decoded.legibility for line in lines) >= GARBLED:
+            return None
         # The Latin recognisers chose which way is up, and cannot tell that from letters that they do not know.
-        is_garbled = fmean(line.decoded.legibility for line in lines) < GARBLED
-        name = self._script_of(page, [track.turned() for track in tracks]) if is_garbled else None
+        # But Latin letters upside down look like Greek ones, so the page must also read better that way.
+        turned = self._probe(page, [track.turned() for track in tracks])
+        is_better = sum(line.legibility for line in turned) > sum(line.legibility for line in probed)
+        name = self._script_of(turned) if is_better else None
         return Script(name, is_turned=True) if name else None
 
-    def _script_of(self, page: Pyramid, tracks: Sequence[Track]) -> str | None:
-        probed = recognise(self._network, page, [(track, Framing()) for track in tracks])
+    def _probe(self, page: Pyramid, tracks: Sequence[Track]) -> list[Decoded]:
+        return recognise(self._network, page, [(track, Framing()) for track in tracks])
+
+    def _script_of(self, probed: Sequence[Decoded]) -> str | None:
         sure = [
             char
             for line in probed
