@@ -1,4 +1,4 @@
-"""The recognisers in 8 bits. The detector stays in floating point, since rounding it loses lines.
+"""The recognisers in 8 bits, and the rounding that the detector shares.
 
 Their weights stay as they were trained, so training can go on from their files. The rounding is part of the exported
 graph: the runtime rounds the weights once on loading, and then uses its integer kernels.
@@ -31,38 +31,38 @@ def in_8_bits(network: nn.Module, inputs: Tensor) -> nn.Module:
     for hook in hooks:
         hook.remove()
     for block in blocks:
-        block.forward = partial(_convolved, block, _steps(_folded(block)[0]), ranges[block])
+        block.forward = partial(_convolved, block, steps_of(folded(block)[0]), ranges[block])
     for layer in linears:
-        layer.forward = partial(_multiplied, layer, _steps(layer.weight), ranges[layer])
+        layer.forward = partial(_multiplied, layer, steps_of(layer.weight), ranges[layer])
     return network
 
 
-def _steps(weight: Tensor) -> Tensor:
+def steps_of(weight: Tensor) -> Tensor:
     return weight.detach().flatten(1).abs().amax(1).clamp(min=1e-6) / LARGEST_WEIGHT
 
 
-def _folded(block: nn.Sequential) -> tuple[Tensor, Tensor]:
+def folded(block: nn.Sequential) -> tuple[Tensor, Tensor]:
     conv, norm, _ = block
     gain = norm.weight / (norm.running_var + norm.eps).sqrt()
     return conv.weight * gain[:, None, None, None], norm.bias - norm.running_mean * gain
 
 
-def _rounded(x: Tensor, low: float, high: float) -> Tensor:
+def rounded(x: Tensor, low: float, high: float) -> Tensor:
     step = (high - low) / 255
     return torch.fake_quantize_per_tensor_affine(x, step, round(-low / step), 0, 255)
 
 
-def _rounded_weight(weight: Tensor, steps: Tensor, axis: int) -> Tensor:
+def rounded_weight(weight: Tensor, steps: Tensor, axis: int) -> Tensor:
     zeros = torch.zeros(len(steps), dtype=torch.int32)
     return torch.fake_quantize_per_channel_affine(weight, steps, zeros, axis, -128, 127)
 
 
 def _convolved(block: nn.Sequential, steps: Tensor, ranges: list[Range], x: Tensor) -> Tensor:
-    (weight, bias), conv = _folded(block), block[0]
-    weight = _rounded_weight(weight, steps, 0)
-    x = functional.conv2d(_rounded(x, *ranges[0]), weight, bias, conv.stride, conv.padding)
-    return _rounded(x, *ranges[1])  # that range starts at 0, so this is the ReLU too
+    (weight, bias), conv = folded(block), block[0]
+    weight = rounded_weight(weight, steps, 0)
+    x = functional.conv2d(rounded(x, *ranges[0]), weight, bias, conv.stride, conv.padding)
+    return rounded(x, *ranges[1])  # that range starts at 0, so this is the ReLU too
 
 
 def _multiplied(layer: nn.Linear, steps: Tensor, ranges: list[Range], x: Tensor) -> Tensor:
-    return _rounded(x, *ranges[0]) @ _rounded_weight(layer.weight.T, steps, 1) + layer.bias
+    return rounded(x, *ranges[0]) @ rounded_weight(layer.weight.T, steps, 1) + layer.bias

@@ -17,11 +17,13 @@ from seetell.datasets.generators.documents import generate_document
 from seetell.datasets.generators.prose import generate_prose
 from seetell.datasets.public.sroie import load_sroie
 from seetell.models.reader import scenes
+from seetell.models.reader.int8_detector import Int8Detector
 from seetell.models.reader.network import Detector
 from seetell.models.training import onnx_file
 from seetell.models.training.recipe import Recipe, Request, Schedule
 
 FILE = "detector.onnx"
+RANGE_VIEWS = 48  # that set the ranges of the 8-bit maps
 
 
 class Preset(NamedTuple):
@@ -112,7 +114,10 @@ class DetectorRecipe(Recipe):
         return figures
 
     def export(self, network: nn.Module, folder: Path) -> None:
-        onnx_file.write(network, {"page": torch.zeros(1, 1, 64, 64)}, ["cores", "shapes", "survey"], folder / FILE)
+        rng = random.Random(0)
+        batches = min(self.schedule.steps, -(-RANGE_VIEWS // self.views))
+        rounded = Int8Detector(network, torch.cat([self.batch(rng)["pages"] for _ in range(batches)]))
+        onnx_file.write(rounded, {"page": torch.zeros(1, 1, 64, 64)}, ["cores", "shapes", "survey"], folder / FILE)
 
 
 def _views(rng: random.Random, pages: list[scenes.Page]) -> dict[str, Tensor]:
