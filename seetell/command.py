@@ -1,8 +1,6 @@
 """What the `seetell` command and the job scripts share: the settings as options, and how they end."""
 
-import atexit
 import functools
-import gc
 import inspect
 import logging
 import re
@@ -13,6 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from seetell.core.errors import UsageError
+from seetell.core.garbage import collect_seldom
 from seetell.settings import Settings
 
 TRAIN_EXTRA = {
@@ -54,7 +53,6 @@ COMPANY = Annotated[
 ]
 Sources = Annotated[list[str], typer.Argument(metavar="SOURCE...", help="Files, folders, globs or s3:// prefixes.")]
 PageTimeout = Annotated[float, typer.Option(min=1, help="Seconds on one page after which a job gives its document up.")]
-COLLECT_AFTER = 20_000  # new objects; Python 3.11 collects after 700
 EXAMPLE = re.compile(r"^(?:python|ray job submit) .*?(?=  |$)", re.MULTILINE)
 
 
@@ -115,9 +113,7 @@ def application(command: Callable[..., None]) -> typer.Typer:
 
 def run(command: typer.Typer | Callable[..., None]) -> None:
     """Run an application or a single command. A wrong call ends with its message and status 2."""
-    # Most objects are the libraries' and live to the end, so the collector need not go through them often, or at exit.
-    gc.set_threshold(COLLECT_AFTER)
-    atexit.register(gc.freeze)
+    collect_seldom()
     handler = logging.StreamHandler()
     logging.getLogger("seetell").addHandler(handler)
     logging.getLogger("seetell").setLevel(logging.INFO)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ray import serve
 
+from seetell.core.garbage import collect_seldom
 from seetell.core.result import Failure
 from seetell.extractor import Extractor
 from seetell.jobs.common.watchdog import Watchdog
@@ -30,6 +31,7 @@ class Waiting(NamedTuple):
 class Worker:
     def __init__(self, settings: Settings, own_cores: int | None) -> None:
         """`own_cores` is given on a machine that the server has to itself, where a lone request may use them all."""
+        collect_seldom()
         self.shared = self.alone = Extractor(settings)
         _ = self.shared.reader, self.shared.model, self.shared.marks_model  # loaded before the first request
         if own_cores and own_cores > 1:

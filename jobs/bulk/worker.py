@@ -13,6 +13,7 @@ from seetell.core import storage
 from seetell.core.concurrency import ahead
 from seetell.core.documents import Skipped
 from seetell.core.errors import DocumentError, UsageError
+from seetell.core.garbage import collect_seldom
 from seetell.core.result import Failure
 from seetell.core.storage import Document
 from seetell.destination.rows import Origin, Row
@@ -54,6 +55,7 @@ def pack(files: Sequence[Pending]) -> str:
 def work(shard: dict[str, Any], orders: Orders) -> dict[str, str]:
     """Ray Data's function. A refusal comes back as a value, which Ray does not bury in a traceback."""
     _choose_gpu()
+    collect_seldom()
     files = [Pending(Document(*facts), part) for facts, part in json.loads(shard["files"])]
     try:
         with storage.refusing(f"A worker cannot write to {orders.lease.destination.root}"):

@@ -21,6 +21,7 @@ from typing import Any, Literal, TypeVar
 from PIL import Image
 
 from seetell.core.errors import DocumentError, UsageError
+from seetell.core.garbage import collect_seldom
 from seetell.core.text import Word
 from seetell.models.runtime import cores
 from seetell.settings import Settings
@@ -112,6 +113,7 @@ def usable_cores() -> int:
 
 def serve() -> None:
     """A worker's life, which ends when its parent closes the pipe or dies."""
+    collect_seldom()
     from seetell.extractor.extractor import Extractor
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on.
