@@ -10,6 +10,7 @@ from seetell.models.reader import ctc
 from seetell.models.reader.alphabet import ALPHABET, encode
 from seetell.models.reader.reader import RECOGNISERS
 from seetell.models.reader.strips import HEIGHT, pack
+from seetell.models.reader.train_detector import FILE, DetectorRecipe
 from seetell.models.reader.train_recogniser import RecogniserRecipe
 from seetell.models.runtime import locate
 from seetell.models.training.recipe import Request
@@ -46,6 +47,14 @@ def test_the_shipped_file_reads_in_8_bits_what_its_weights_read_exactly(size):
     exact = recipe.network()[size].eval()(strip).argmax(2).numpy()
     rounded = onnxruntime.InferenceSession(locate("reader") / RECOGNISERS[size]).run(None, {"strip": strip.numpy()})
     assert (rounded[0].argmax(2) == exact).mean() > 0.985
+
+
+def test_the_shipped_detector_finds_in_8_bits_the_lines_that_its_weights_find_exactly():
+    recipe = DetectorRecipe(Request("debug", init="reader"))
+    page = torch.cat([recipe.draw(step, 0)["pages"] for step in range(3)])
+    exact = recipe.network().eval()(page)[0].detach().numpy() > 0
+    rounded = onnxruntime.InferenceSession(locate("reader") / FILE).run(None, {"page": page.numpy()})[0] > 0
+    assert (exact & rounded).sum() > 0.9 * (exact | rounded).sum() > 0
 
 
 def test_unlabelled_pictures_give_lines_to_learn_from(tmp_path):

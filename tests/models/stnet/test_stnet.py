@@ -204,6 +204,13 @@ def test_real_lines_and_augmentation_keep_their_polygons_on_the_ink(learned, set
         assert scene.image.crop(bounds(total.polygon)).getextrema()[0] <= scene.image.getextrema()[0] + 40
 
 
+def test_a_step_on_a_cpu_has_a_whole_page_and_parts_that_keep_their_answers(learned, sets):
+    recipe = FinetuneRecipe(Request("compact", {"sroie": str(sets / "sroie")}, str(learned[0]), {"replay": "no"}))
+    network = recipe.network()
+    losses = [recipe.loss(network, recipe.draw(0, index)) for index in range(recipe.schedule.accumulate)]
+    assert len(losses) == 6 and all(0 < loss["loss"] < 100 for loss in losses)
+
+
 def test_the_ablations_arms_see_the_same_pages_and_only_the_last_their_polygons(learned, sets, tmp_path):
     def first_page(init, **options):
         recipe = FinetuneRecipe(Request("debug", {"sroie": str(sets / "sroie")}, init, options | {"augment": "yes"}))
