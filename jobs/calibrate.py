@@ -15,6 +15,7 @@ from seetell.core.interpret.review import evidence
 from seetell.core.result import Extraction, Value
 from seetell.core.text import PageText
 from seetell.core.values.amounts import parse_amount
+from seetell.core.values.words import letters
 from seetell.datasets.labels import HELD_OUT, LabelledDocument, read_labelled
 from seetell.extractor import Extractor
 from seetell.jobs.evaluation import boxed, values
@@ -28,7 +29,7 @@ from seetell.models.pointer.confidence import Calibration, Measures, kind_of
 from seetell.models.pointer.fit_ranking import fit_ranker, with_shares
 from seetell.models.pointer.fitting import KINDS, fit
 from seetell.models.pointer.name_measures import name_measures
-from seetell.models.pointer.options import SAME_NAME, letters
+from seetell.models.pointer.options import SAME_NAME
 from seetell.models.pointer.pointer import Pointer, tell
 from seetell.models.pointer.predictions import TokenPredictions
 from seetell.models.pointer.ranking import Ranker

@@ -12,9 +12,10 @@ from rapidfuzz.distance import Levenshtein
 from seetell.core.interpret.arithmetic import Item, Sums, change_matches, items_add_up, totals_add_up, verdicts
 from seetell.core.schema import AMOUNT_FIELDS, FIELDS
 from seetell.core.values.amounts import parse_amount
+from seetell.core.values.words import letters
 from seetell.models.pointer.candidates import Candidate, candidate, candidates
 from seetell.models.pointer.classes import CUSTOM, DATES
-from seetell.models.pointer.options import Option, letters, options
+from seetell.models.pointer.options import Option, options
 from seetell.models.pointer.predictions import TokenPredictions
 from seetell.models.pointer.ranking import Ranker
 from seetell.models.pointer.sums import Reckoner

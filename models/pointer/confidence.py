@@ -8,10 +8,11 @@ from pathlib import Path
 
 from seetell.core.errors import UsageError
 from seetell.core.interpret.arithmetic import verdicts
+from seetell.core.values.words import letters
 from seetell.models.pointer.candidates import Candidate
 from seetell.models.pointer.choice import Choice
 from seetell.models.pointer.classes import DATES, MONEY, NAMES, PROSE
-from seetell.models.pointer.options import letters, meaning
+from seetell.models.pointer.options import meaning
 from seetell.models.pointer.predictions import TokenPredictions
 
 FILE, FORMAT = "calibration.json", 2

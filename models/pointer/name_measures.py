@@ -10,10 +10,10 @@ from rapidfuzz import fuzz
 
 from seetell.core.text import UNKNOWN
 from seetell.core.values.vocabulary import is_legal_form
+from seetell.core.values.words import letters
 from seetell.models.line_kinds import KINDS, is_brand, line_kinds
 from seetell.models.pointer.candidates import Candidate
 from seetell.models.pointer.clues import web_domains
-from seetell.models.pointer.options import letters
 from seetell.models.pointer.predictions import TokenPredictions
 from seetell.models.word_vectors import word_pieces
 

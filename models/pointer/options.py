@@ -1,13 +1,12 @@
 """A field's candidates as distinct values, each with the probability that it is the field's."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
 from seetell.core.values.amounts import parse_amount
 from seetell.core.values.dates import read_date
-from seetell.core.values.words import fold
+from seetell.core.values.words import letters
 from seetell.models.pointer.candidates import Candidate
 from seetell.models.pointer.classes import DATES, MONEY, NAMES
 from seetell.models.pointer.features import DECIMALS
@@ -30,11 +29,6 @@ def meaning(name: str, text: str) -> object:
     if name in DATES and (printed := read_date(text)):
         return min(printed.readings.values())
     return letters(text)
-
-
-@lru_cache(50_000)
-def letters(text: str) -> str:
-    return "".join(filter(str.isalnum, fold(text)))
 
 
 def options(name: str, candidates: list[Candidate]) -> list[Option]:

@@ -8,9 +8,9 @@ from rapidfuzz import fuzz
 
 from seetell.core.values.amounts import parse_amount
 from seetell.core.values.dates import read_date
+from seetell.core.values.words import letters
 from seetell.models.pointer.candidates import Candidate, candidate, candidates
 from seetell.models.pointer.classes import DATES, MONEY, NAMES, PROSE
-from seetell.models.pointer.options import letters
 from seetell.models.pointer.predictions import TokenPredictions
 from seetell.models.pointer.spans import span_tokens
 

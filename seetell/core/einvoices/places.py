@@ -19,7 +19,7 @@ from seetell.core.schema import Kind
 from seetell.core.text import Line, PageText, Word
 from seetell.core.values.amounts import parse_amount, parse_quantity
 from seetell.core.values.dates import read_date
-from seetell.core.values.words import fold
+from seetell.core.values.words import letters
 
 NUMBERS = ("amount", "quantity", "rate")
 
@@ -38,7 +38,7 @@ def means(text: str, kind: Kind, value: Value) -> bool:
         return value.value is not None and date.fromisoformat(value.value) in _days(text)
     if kind in ("name", "address"):  # a page shortens a legal name, and orders an address in its own way
         return len(text) > 3 and token_set_ratio(text, value.text, processor=default_process) >= 85
-    return bool((key := _key(value.text)) and re.search(rf"(?<!\d){re.escape(key)}(?!\d)", _key(text)))
+    return bool((key := letters(value.text)) and re.search(rf"(?<!\d){re.escape(key)}(?!\d)", letters(text)))
 
 
 class Places:
@@ -53,8 +53,8 @@ class Places:
             return list(self._date_places(value)) if value.value else []
         # A text may wrap within its cell, so that only its first words stand together.
         words = value.text.split()
-        starts = (_key("".join(words[:count])) for count in {"text": (3, 2, 1), "address": (3, 2)}.get(kind, ()))
-        keys = [_key(value.text), *(start for start in starts if len(start) > 3)]
+        starts = (letters("".join(words[:count])) for count in {"text": (3, 2, 1), "address": (3, 2)}.get(kind, ()))
+        keys = [letters(value.text), *(start for start in starts if len(start) > 3)]
         return next(filter(None, map(self._text_places, keys)), [])
 
     def _place(self, index: int, words: Sequence[Word]) -> Place:
@@ -87,7 +87,7 @@ class Places:
     def _letters(self) -> tuple[str, list[int], list[tuple[int, Word]]]:
         """All words' letters and digits in one string, where each word starts in it, and the words."""
         words = [(index, word) for index, (_, line) in enumerate(self._lines) for word in line.words]
-        keys = [_key(word.text) for _, word in words]
+        keys = [letters(word.text) for _, word in words]
         return "".join(keys), list(accumulate(map(len, keys), initial=0)), words
 
     def _text_places(self, key: str) -> list[Place]:
@@ -106,10 +106,6 @@ class Places:
 
 def _continues(neighbour: str, character: str) -> bool:
     return bool(neighbour) and neighbour.isdigit() == character.isdigit()
-
-
-def _key(text: str) -> str:
-    return "".join(filter(str.isalnum, fold(text)))
 
 
 def _windows(line: Line, longest: int) -> Iterator[Sequence[Word]]:

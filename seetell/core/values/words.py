@@ -25,6 +25,12 @@ def fold(text: str) -> str:
 
 
 @lru_cache(50_000)
+def letters(text: str) -> str:
+    """A text's letters and digits, folded."""
+    return "".join(filter(str.isalnum, fold(text)))
+
+
+@lru_cache(50_000)
 def sign_key(sign: str) -> str:
     """A currency sign as the tables list it: in capitals, and without dots, spaces or direction marks."""
     return re.sub(r"[.\s\u200b-\u200f]", "", sign.replace("￥", "¥").replace("＄", "$")).upper()

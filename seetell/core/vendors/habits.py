@@ -11,7 +11,7 @@ from seetell.core.result import Findings, Value
 from seetell.core.schema import of_kind
 from seetell.core.text import PageText
 from seetell.core.values.dates import order_shown, read_date
-from seetell.core.vendors.layout import letters
+from seetell.core.values.words import letters
 from seetell.core.vendors.memory import Recognition
 from seetell.core.vendors.mentions import lines_of
 

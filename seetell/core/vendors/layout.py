@@ -11,7 +11,7 @@ import numpy as np
 from seetell.core.order import upright
 from seetell.core.result import Region
 from seetell.core.text import PageText, Span
-from seetell.core.values.words import fold
+from seetell.core.values.words import fold, letters
 
 PIECE = re.compile(r"[^\W\d_]+|\d+(?:[.,]\d+)*|\S")
 EDGE_PAGES = 3  # the fields of a long document stand on its first and last pages
@@ -24,11 +24,6 @@ class Piece(NamedTuple):
 
     key: str  # its text, folded
     span: Span
-
-
-def letters(text: str) -> str:
-    """A text's letters and digits, folded."""
-    return "".join(filter(str.isalnum, fold(text)))
 
 
 class FormLayout:

@@ -12,8 +12,8 @@ from rapidfuzz.distance import Levenshtein
 from seetell.core.hints import Hint
 from seetell.core.schema import SCHEMA
 from seetell.core.text import Span
-from seetell.core.values.words import fold
-from seetell.core.vendors.layout import PIECE, FormLayout, letters
+from seetell.core.values.words import fold, letters
+from seetell.core.vendors.layout import PIECE, FormLayout
 from seetell.core.vendors.lessons import Lesson, Place, is_constant
 from seetell.core.vendors.mentions import lines_of
 from seetell.core.vendors.names import parse_name, spelling

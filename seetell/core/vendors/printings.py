@@ -12,7 +12,8 @@ from seetell.core.result import Value
 from seetell.core.schema import SCHEMA
 from seetell.core.values.amounts import parse_amount
 from seetell.core.values.dates import read_date
-from seetell.core.vendors.layout import FormLayout, letters
+from seetell.core.values.words import letters
+from seetell.core.vendors.layout import FormLayout
 from seetell.core.vendors.names import spelling
 
 MAX_PIECES, MAX_PRINTINGS = 24, 4

@@ -12,7 +12,8 @@ import numpy as np
 from pydantic import BaseModel
 from rapidfuzz import fuzz, process
 
-from seetell.core.vendors.layout import SAME_ROW, FormLayout, letters
+from seetell.core.values.words import letters
+from seetell.core.vendors.layout import SAME_ROW, FormLayout
 
 ANCHORS = 14  # words that are kept around a value
 LINES_TRIED = 5
