@@ -1,5 +1,6 @@
 import io
 import math
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -116,6 +117,14 @@ def test_a_cut_file_is_refused_but_padding_is_not():
     assert texts(b"\r\n" + data + bytes(3000)) == ROWS
     with pytest.raises(DocumentError, match="truncated"):
         load_pages(data[:-300])
+
+
+def test_an_update_of_a_file_that_has_no_cross_reference_table_opens():
+    body = (data := pdf(rows))[: data.rindex(b"\nxref")] + b"\n"
+    trailer = data[data.rindex(b"trailer") : data.rindex(b"startxref")]
+    added, start = b"99 0 obj\n(A note)\nendobj\n", len(body + trailer)
+    table = b"xref\n99 1\n%010d 00000 n \n" % start + re.sub(rb"/Size \d+", b"/Size 100", trailer)
+    assert texts(body + trailer + added + table + b"startxref\n%d\n%%%%EOF\n" % (start + len(added))) == ROWS
 
 
 def test_500_pages_load_and_too_many_are_refused(monkeypatch):

@@ -41,7 +41,7 @@ class Structure:
 
     def __init__(self, data: bytes) -> None:
         with _reading():
-            self._pdf = pikepdf.open(io.BytesIO(from_header(data)))
+            self._pdf = _open(from_header(data))
         self._costs: dict[tuple[int, int], tuple[int, int]] = {}
 
     @property
@@ -113,6 +113,14 @@ def portfolio_entries(data: bytes) -> list[Entry] | None:
         return structure.attachments() if structure.is_portfolio else None
     except DocumentError:  # loading its pages names the cause better
         return None
+
+
+def _open(data: bytes) -> pikepdf.Pdf:
+    """Viewers rebuild a cross-reference table that leaves out objects. qpdf does so only if it finds no table."""
+    try:
+        return pikepdf.open(io.BytesIO(data))
+    except pikepdf.PdfError:
+        return pikepdf.open(io.BytesIO(data + b"\nstartxref\n0\n%%EOF\n"))
 
 
 @contextmanager
