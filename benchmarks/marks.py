@@ -8,7 +8,6 @@ import json
 import random
 import re
 import time
-from dataclasses import replace
 from pathlib import Path
 
 import typer
@@ -49,9 +48,9 @@ def haur(
             found = {"printed text": joined(extractor.marks_model.find(page, text))}
             if read:
                 started = time.process_time()
-                text = replace(text, lines=tuple(extractor.read(file.getvalue()).lines))
+                page = page.with_lines(extractor.text(page).lines)
                 middle = time.process_time()
-                found["reader"] = joined(extractor.marks_model.find(page, text))
+                found["reader"] = joined(extractor.find_marks(page))
                 reading, marking = reading + middle - started, marking + time.process_time() - middle
             for name, answer in found.items():
                 answers.setdefault(name, []).append((style, answer, truth))

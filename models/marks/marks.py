@@ -19,8 +19,9 @@ from seetell.models.runtime import Network
 FILE = "marks.onnx"
 ROW = 2048  # px in one call of the network, whose maps then stay in the processor's cache
 LONGEST = 400  # line heights; a longer line is microprint, or a rule made of characters
-THRESHOLD = 0.92  # a mark of lower confidence is not reported
+THRESHOLD = 0.94  # a mark of lower confidence is not reported
 PROSE_STAR_THRESHOLD = 0.8
+PROSE = 30  # characters
 
 
 class MarkFinder:
@@ -51,7 +52,7 @@ class MarkFinder:
 
 def _is_reported(mark: Mark) -> bool:
     """Logos and stamps pass for stars, but seldom before several lines of prose, so such a star needs less evidence."""
-    is_prose = mark.kind == "paragraph" and len(mark.regions) > 1
+    is_prose = mark.kind == "paragraph" and len(mark.regions) > 1 and len(mark.text) > PROSE
     return mark.confidence >= (PROSE_STAR_THRESHOLD if is_prose else THRESHOLD)
 
 

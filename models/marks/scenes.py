@@ -20,6 +20,7 @@ from seetell.datasets.haur.strokes import Pen, colour
 from seetell.datasets.public.sroie import Receipt
 from seetell.datasets.rendering.render import Style
 from seetell.datasets.rendering.sheet import Generated, Sheet
+from seetell.models.marks.branding import ornament
 
 DEPTH = 420  # px: the part of a document that one scene shows
 
@@ -33,8 +34,10 @@ def prose_scene(rng: random.Random, novels: str, split: Split) -> MarkedPage:
     for line in rng.sample(page.lines, min(len(page.lines), rng.choice([0, 0, 1, 2]))):
         _print_over(rng, page, line, in_prose=True)
     for line in page.lines:  # stars are small, so they need to be many
-        if rng.random() < 0.14:
+        if rng.random() < 0.16:
             _star(rng, page, line, by_hand)
+        elif rng.random() < 0.16 and (box := _before(rng, line)):
+            ornament(rng, page.image, box)
     for kind in rng.choices(KINDS[:4], [2, 3, 3, 4], k=rng.choice([1, 4, 6, 8])):
         passage.mark(kind, by_hand, passage.phrase(8) if kind != "box" and rng.random() < 0.4 else None)
     return photographed(rng, page, style.size) if rng.random() < (0.55 if by_hand else 0.15) else page
@@ -143,13 +146,18 @@ def _some_words(rng: random.Random, line: Line) -> Box:
     return bounds(line.words[first].polygon + line.words[last].polygon)
 
 
-def _star(rng: random.Random, page: MarkedPage, line: Line, by_hand: bool) -> None:
+def _before(rng: random.Random, line: Line) -> Box | None:
+    """A place for a star, if the margin has room."""
     left, top, _, bottom = bounds(line.polygon)
     height = bottom - top
     right, shift = left - height * rng.uniform(0.1, 1.0), height * rng.gauss(0, 0.1)
     side = height * rng.uniform(0.8, 1.5)
-    if right > 0.8 * side:
-        page.stroke(rng, Pen.choose(rng, "paragraph", by_hand), (right - side, top + shift, right, bottom + shift))
+    return (right - side, top + shift, right, bottom + shift) if right > 0.8 * side else None
+
+
+def _star(rng: random.Random, page: MarkedPage, line: Line, by_hand: bool) -> None:
+    if box := _before(rng, line):
+        page.stroke(rng, Pen.choose(rng, "paragraph", by_hand), box)
 
 
 def _mark_lines(rng: random.Random, page: MarkedPage) -> None:

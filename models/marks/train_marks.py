@@ -22,6 +22,7 @@ from seetell.datasets.public.sroie import Receipt, load_sroie
 from seetell.models.catalogue import load_reader
 from seetell.models.manifest import Manifest
 from seetell.models.marks import scenes
+from seetell.models.marks.branding import branding_scene
 from seetell.models.marks.marks import FILE, MarkFinder
 from seetell.models.marks.network import MarksNetwork
 from seetell.models.marks.strips import GAP, HEIGHT, STRIDE, Strip, against_paper, pack
@@ -49,7 +50,7 @@ class MarksRecipe(Recipe):
     """
 
     presets: ClassVar = {
-        "compact": Preset(6, 1500, Schedule(steps=6000, rate=4e-3, warmup=60, decay=0.7, cpu_bfloat16=True)),
+        "compact": Preset(6, 2500, Schedule(steps=9000, rate=4e-3, warmup=60, decay=0.7, cpu_bfloat16=True)),
         "debug": Preset(1, 4, Schedule(steps=4, rate=3e-3, warmup=1, save_every=2)),
     }
     formats = ("novels", "sroie", "unmarked")
@@ -92,7 +93,7 @@ class MarksRecipe(Recipe):
             elif draw < 0.72 and real:
                 page = scenes.receipt_scene(rng, rng.choice(real))
             else:
-                page = scenes.document_scene(rng)
+                page = branding_scene(rng) if draw > 0.92 else scenes.document_scene(rng)
             self._scenes[split, index] = page
         return self._scenes[split, index]
 

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 from seetell.core.concurrency import ahead
 from seetell.core.documents import Page
 from seetell.core.interpret import check_locale
+from seetell.core.marks import Mark
+from seetell.core.marks.rereading import reread
 from seetell.core.text import PageText
 from seetell.core.vendors import Vendors
 from seetell.models.catalogue import (
@@ -74,6 +76,13 @@ class Models:
     def text(self, page: Page) -> PageText:
         """A page's own text, and what the reader finds in its pixels."""
         return page_text(page, lambda: self.reader)
+
+    def find_marks(self, page: Page) -> list[Mark]:
+        """The marks on a page that has been read."""
+        marks = self.marks_model.find(page, self.text(page))
+        if marks and (lines := reread(page, marks, self.text)) != page.lines:
+            return self.marks_model.find(page, self.text(page.with_lines(lines)))
+        return marks
 
     def read_pages(self, pages: Iterable[Page]) -> Iterator[Page]:
         """Each page with its whole text."""

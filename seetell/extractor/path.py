@@ -47,7 +47,7 @@ def extract_document(models: Models, file: File, part: Part, pages: Sequence[Pag
     custom = {name: answered.get(question) for name, question in settings.fields.items()} | found["custom"]
     found |= {"pages": sizes(part.texts), "vendor": vendor, "custom": custom}
     if settings.marks:
-        marks = [mark for page, text in zip(pages, texts, strict=True) for mark in models.marks_model.find(page, text)]
+        marks = [mark for page in pages for mark in models.find_marks(page)]
         found |= {"marks": marks, "marked": claim(marks, values.fields, values.items)}
     return found
 

@@ -28,7 +28,7 @@ def marks_in_file(models: Models, file: File) -> list[Found]:
     pages, marks = [], []
     for page in models.read_pages(file.pages()):
         pages.append(page)
-        marks += models.marks_model.find(page, text_of(page))
+        marks += models.find_marks(page)
     return [{"pages": sizes(pages), "marks": marks}]
 
 
@@ -51,6 +51,6 @@ def ask_file(models: Models, question: str, file: File) -> list[Found]:
 def explain_file(models: Models, question: str, llm: Llm, file: File) -> list[Found]:
     pages = list(models.read_pages(file.pages()))
     texts = [text_of(page) for page in pages]
-    marks = [mark for page, text in zip(pages, texts, strict=True) for mark in models.marks_model.find(page, text)]
+    marks = [mark for page in pages for mark in models.find_marks(page)]
     answer, quotes = explain(llm, question, texts, marks)
     return [{"pages": sizes(pages), "answer": answer, "quotes": quotes, "marks": marks}]

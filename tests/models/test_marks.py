@@ -6,20 +6,25 @@ import random
 import numpy as np
 import pyarrow as pa
 import pytest
-from PIL import ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 from typer.testing import CliRunner
 
 from seetell import Extractor
 from seetell.cli import app
-from seetell.core.geometry import bounds, box_iou
-from seetell.core.marks import KINDS
+from seetell.core.documents import load_pages
+from seetell.core.geometry import bounds, box_iou, rectangle
+from seetell.core.marks import KINDS, Mark
+from seetell.core.marks.rereading import reread
 from seetell.core.metrics import anls
+from seetell.core.result import Region
+from seetell.core.text import Line, Word
 from seetell.datasets.haur.pages import Passage
 from seetell.datasets.haur.strokes import Pen
 from seetell.datasets.rendering.render import Style
 from seetell.datasets.rendering.typefaces import Face, bundled
 from seetell.destination.rows import Origin
 from seetell.destination.tasks import TASKS
+from seetell.models.marks.branding import branding_scene
 from seetell.models.marks.train_marks import MarksRecipe
 from seetell.models.training.loop import train
 from seetell.models.training.recipe import Request, Schedule
@@ -75,6 +80,32 @@ def test_rules_shaded_rows_and_links_are_no_marks(extractor):
     np.maximum(link, np.array([10, 70, 210], np.uint8), out=link)
     image.frombytes(pixels.tobytes())
     assert extractor.marks(saved(image)).marks == []
+
+
+def test_stamps_and_letterheads_are_seldom_taken_for_marks(extractor):
+    pages = [branding_scene(random.Random(f"unseen {number}")) for number in range(20)]
+    assert sum(bool(extractor.marks(saved(page.image)).marks) for page in pages) <= 1
+
+
+def under_ink(text_colour, ink):
+    """A sentence under a highlighter, as a page with a poor first reading, and its mark."""
+    image = Image.new("RGB", (700, 200), "white")
+    ImageDraw.Draw(image).rectangle((35, 75, 660, 115), ink)
+    sentence, font = "Nobody on deck had seen the storm coming.", ImageFont.truetype(STYLE.face.path, 26)
+    ImageDraw.Draw(image).text((40, 80), sentence, text_colour, font)
+    word = Word("Nobody-on-deck-had-seen", 0.9, rectangle(*ImageDraw.Draw(image).textbbox((40, 80), sentence, font)))
+    mark = Mark(kind="highlight", text="", confidence=1, regions=[Region(page=1, polygon=word.polygon)])
+    return next(load_pages(saved(image))).with_lines((Line.of([word], 1),)), [mark]
+
+
+def test_a_line_under_dark_ink_is_read_again_without_it(extractor):
+    (line,) = reread(*under_ink("black", (0, 0, 255)), extractor.text)
+    assert line.text == "Nobody on deck had seen the storm coming."
+
+
+def test_coloured_print_that_fades_with_the_ink_keeps_its_first_reading(extractor):
+    page, marks = under_ink((255, 0, 0), (255, 255, 0))
+    assert reread(page, marks, extractor.text) == page.lines
 
 
 def test_highlighted_items_are_claimed_with_their_sum(tmp_path):
