@@ -2,7 +2,10 @@
 
 import random
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple
+
+from torch import nn
 
 from seetell.core.errors import UsageError
 from seetell.core.geometry import bounds
@@ -55,7 +58,7 @@ class FinetuneRecipe(STNetRecipe):
     }
     index = 0  # of the batch in hand, within its step
     formats = (*SETS, "tvg")
-    option_names = (*STNetRecipe.option_names, "see_supervision", "augment", "lines", "replay")
+    option_names = (*STNetRecipe.option_names, "see_supervision", "augment", "lines", "replay", "keep")
 
     def __init__(self, request: Request) -> None:
         sets = {name: SETS[name] for name in SETS if name in request.data}
@@ -65,7 +68,9 @@ class FinetuneRecipe(STNetRecipe):
         super().__init__(request, self.teaches)
         if self.start and find_manifest(self.start) and saved.read_config(self.start).see > self.config.see:
             raise UsageError(f"{request.init} has learned <see>. For see=no, start from a model pre-trained with it.")
-        self.preset = self.presets[request.preset]
+        self.preset, self.keep = self.presets[request.preset], self.number("keep", 0.0)
+        if self.keep >= 1 or (self.keep and not self.start):
+            raise UsageError("The option keep is the share of the --init weights to keep, and is below 1.")
         # Without <see>, polygons would still reach the model through the guide losses.
         self.supervised = self.switch("see_supervision", True) and self.config.see
         self.augment, self.replay = (self.switch(name, self.preset.additions) for name in ("augment", "replay"))
@@ -135,6 +140,16 @@ class FinetuneRecipe(STNetRecipe):
         rng = random.Random("held out")
         pages = rng.sample(self.validation, min(self.preset.held_out, len(self.validation)))
         return [self._as_printed(page, page.scene(rng)) for page in pages]
+
+    def export(self, network: nn.Module, folder: Path) -> None:
+        """With `keep`, each weight goes that share of the way back to its start, which restores forgotten skills."""
+        if self.keep and self.start:
+            mixed, tuned = saved.read_network(self.start, self.config), network.state_dict()
+            for name, weights in mixed.state_dict().items():
+                if weights.is_floating_point():
+                    weights.lerp_(tuned[name].to(weights), 1 - self.keep)
+            network = mixed
+        super().export(network, folder)
 
 
 def _part(rng: random.Random, scene: Scene, source: Source) -> Scene:

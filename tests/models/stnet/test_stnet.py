@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 from PIL import Image, ImageDraw
+from safetensors.torch import load_file
 
 from seetell import Extractor
 from seetell.core.documents import load_pages
@@ -178,6 +179,19 @@ def test_public_sets_become_questions_with_a_see_before_each_value(learned, sets
     ]
     assert {(piece.text, piece.polygon) for piece in pieces} == set(answers)
     assert (recipe.loss(recipe.network(), recipe.draw(0, 0))["see"] > 0) == any(polygon for _, polygon in answers)
+
+
+def test_keep_takes_the_exported_weights_part_of_the_way_back(learned, sets, tmp_path):
+    def tuned(keep):
+        request = Request("debug", {"sroie": str(sets / "sroie")}, str(learned[0]), {"tvg": "no", "keep": keep})
+        train(FinetuneRecipe(request), tmp_path / keep)
+        return load_file(tmp_path / keep / "stnet.safetensors")["marks"].float()
+
+    start, whole = load_file(learned[0] / "stnet.safetensors")["marks"].float(), tuned("0")
+    assert not whole.allclose(start, atol=0.01)
+    assert tuned("0.5").allclose((start + whole) / 2, atol=0.002)
+    with pytest.raises(UsageError, match="below 1"):
+        tuned("1")
 
 
 def test_the_papers_schedule_counts_epochs_of_the_set_and_as_much_tvg(learned, sets):
