@@ -11,11 +11,19 @@ R = TypeVar("R")
 
 
 def ahead(
-    function: Callable[[T], R], items: Iterable[T], depth: int, abort: Callable[[], None] = lambda: None
+    function: Callable[[T], R],
+    items: Iterable[T],
+    depth: int,
+    abort: Callable[[], None] = lambda: None,
+    threads: int | None = None,
 ) -> Iterator[R]:
-    """`map`, with up to `depth` further calls under way in threads. `abort` is called before they are waited for."""
-    with ThreadPoolExecutor(depth) as pool, ExitStack() as leaving:
+    """`map`, with up to `depth` further calls under way in threads. `abort` is called before they are waited for.
+
+    With fewer `threads` than that, the calls wait their turn in order.
+    """
+    with ThreadPoolExecutor(threads or depth) as pool, ExitStack() as leaving:
         leaving.callback(abort)
+        leaving.callback(pool.shutdown, wait=False, cancel_futures=True)
         started: deque[Future[R]] = deque()
         for item in items:
             started.append(pool.submit(function, item))

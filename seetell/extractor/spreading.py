@@ -21,7 +21,7 @@ from seetell.models.catalogue import PageReader
 # Workers take about a second to start. That pays for this many files, or once this many seconds have gone by.
 MANY_FILES, PATIENCE = 24, 1.5
 LONG = 8  # A file of this many pages has them read by all workers, and a shorter one goes to one worker whole.
-QUEUED = 4  # files for each worker, so that none waits while a slow file holds up those behind it
+QUEUED = 8  # files for each worker, so that none waits while a slow file holds up those behind it
 
 
 def run_spread(
@@ -65,7 +65,9 @@ def run_spread(
         if len(last) < 2:
             yield from (run(file, in_worker=False) for file in last)
         else:
-            yield from ahead(lambda file: run(file, in_worker=True), chain(last, files), QUEUED * count, workers.close)
+            # More threads than workers would race for them, and the file that is due next could lose again and again.
+            rest = chain(last, files)
+            yield from ahead(lambda file: run(file, in_worker=True), rest, QUEUED * count, workers.close, count)
 
 
 def _run(extractor: Extractor, task: Task, file: File) -> list[Any]:
