@@ -52,7 +52,7 @@ def run(
         place.adopt(task, given.model_dump())
         plan = Plan(files, lease, cluster.base(), recipe, redo)
         job = Job(plan, task, settings, model_names(task, extractor), page_timeout)
-        with Reporter(job.summary, lease, on_progress) as reporter:
+        with closing(job), Reporter(job.summary, lease, on_progress) as reporter:
             Index(place).migrate()
             job.do()
             if plan.needs_upkeep or not before or before.state != "finished":
@@ -87,6 +87,14 @@ class Job:
                 self._do_wave(wave)
         skipped = self.plan.skipped | (self.tally.skipped_files() if self.tally else {})
         self.plan.destination.write_skipped_files(skipped)
+
+    def close(self) -> None:
+        """Ray would keep the tally's process for as long as the caller lives, since the dataset's function names it."""
+        if self.tally:
+            import ray
+
+            if ray.is_initialized():
+                ray.kill(self.tally.actor)
 
     def _join_ray(self, wave: list[Pending]) -> None:
         cluster.connect()

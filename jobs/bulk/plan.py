@@ -180,6 +180,6 @@ def shards(wave: Sequence[T], workers: int) -> Iterator[Sequence[T]]:
     """Large shards first, for few files, and small ones last, so that the workers finish together."""
     smallest, start = min(SMALLEST_SHARD, math.ceil(len(wave) / workers)), 0
     while start < len(wave):
-        size = min(LARGEST_SHARD, max(smallest, (len(wave) - start) // max(16, 4 * workers)))
+        size = min(LARGEST_SHARD, max(smallest, (len(wave) - start) // (3 * workers)))
         yield wave[start : start + size]
         start += size

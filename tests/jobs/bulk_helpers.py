@@ -63,7 +63,7 @@ def run_here(sources, out, **options):
     def do_wave(self, wave):
         Attempt(next(self.numbers), wave, self.orders()).run()
 
-    with patch.multiple(job.Job, _join_ray=join, _do_wave=do_wave):
+    with patch.multiple(job.Job, _join_ray=join, _do_wave=do_wave, close=lambda _: None):
         return run([str(source) for source in sources], str(out), **options)
 
 

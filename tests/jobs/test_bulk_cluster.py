@@ -153,6 +153,23 @@ def test_a_local_destination_that_another_node_lacks_is_refused(cluster, tmp_pat
     assert not list(tmp_path.rglob("*.parquet"))
 
 
+def test_a_job_run_from_python_leaves_no_tally_behind(cluster, tmp_path):
+    script = """
+import time, ray
+from seetell.jobs import bulk
+bulk.run(["a.pdf"], "out")
+def states():
+    ours = ray._private.state.actors(job_id=ray.get_runtime_context().job_id).values()
+    return [actor["State"] for actor in ours if actor["ActorClassName"] == "Tally"]
+while states() != ["DEAD"]:
+    time.sleep(0.2)
+"""
+    (tmp_path / "a.pdf").write_bytes(invoice(1))
+    command = [sys.executable, "-c", script]
+    job = subprocess.run(command, cwd=tmp_path, env=cluster.env, capture_output=True, text=True, timeout=180)
+    assert job.returncode == 0, job.stderr
+
+
 def test_without_a_cluster_the_ocr_job_starts_its_own_ray_and_shows_a_bar(tmp_path):
     names = ["a.pdf", os.fsdecode(b"caf\xe9.pdf")] if sys.platform == "linux" else ["a.pdf"]
     for name in names:
