@@ -112,7 +112,6 @@ class RayCluster:
             include_dashboard=True,
             dashboard_host="127.0.0.1",
             dashboard_port=port,
-            temp_dir=self.folder,
             # No idle workers to import Ray for nothing, and none that a busy machine starves.
             _system_config={
                 "enable_worker_prestart": False,
@@ -122,8 +121,6 @@ class RayCluster:
         )
         self.worker = self.add_node()
         self.address, self.url = self.nodes.address, f"http://127.0.0.1:{port}"
-        # `ray start` leaves this file. Without it, the job server hands a job any Ray on this machine.
-        Path(self.folder, "ray_current_cluster").write_text(self.address)
         # For a child process that is to join this cluster, as in `subprocess.run(..., env=cluster.env)`.
         self.env = os.environ | {"RAY_ADDRESS": self.address}
 
@@ -132,6 +129,7 @@ class RayCluster:
 
         with private_settings(), contextlib.chdir(ROOT), pytest.MonkeyPatch.context() as patch:
             patch.setenv("PATH", str(BIN), prepend=os.pathsep)  # so that a job's `python` is this one
+            patch.setenv("RAY_TMPDIR", self.folder)  # Ray notes its address there, for the job server to hand on.
             # Nodes that shared this folder would unpack a job's --working-dir over each other's copy.
             options["runtime_env_dir_name"] = f"runtime_resources_{uuid.uuid4().hex[:6]}"
             return self.nodes.add_node(num_cpus=self.CPUS, dashboard_agent_listen_port=free_port(), **options)
@@ -166,7 +164,9 @@ class RayCluster:
         return subprocess.CompletedProcess(process.args, process.returncode, log)
 
     def close(self):
-        self.nodes.shutdown()
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("RAY_TMPDIR", self.folder)  # Ray deletes the address that is noted there.
+            self.nodes.shutdown()
         shutil.rmtree(self.folder, ignore_errors=True)
 
 

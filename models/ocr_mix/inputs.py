@@ -70,7 +70,8 @@ class Inputs:
         high = np.maximum(
             np.minimum(corners.max((0, 1)) + np.multiply(MARGIN, height), image.size).astype(int), low + 1
         )
-        patches = self._processor(image.crop((*low, *high)), return_tensors="pt")["flattened_patches"][0]
+        part = image.crop((*low.tolist(), *high.tolist()))
+        patches = self._processor(part, return_tensors="pt")["flattened_patches"][0]
         per_pixel = patches[:, [1, 0]].amax(0).numpy() / (high - low)  # patches
 
         encoded = self.text_tokenizer.encode(text, add_special_tokens=False)

@@ -8,7 +8,7 @@ from stdnum import iban
 from seetell.core.schema import SCHEMA
 from seetell.core.values.amounts import parse_amount
 from seetell.datasets.labels import UNSURE, read_labelled
-from seetell.datasets.written.browser import HTML, open_browser
+from seetell.datasets.written.browser import HTML, PAGE_WIDTH, open_browser
 from seetell.datasets.written.labelling import label_layout, questions
 from seetell.datasets.written.pages import paginate
 from seetell.datasets.written.redraw import redraw
@@ -97,7 +97,7 @@ def test_redrawn_labels_still_lie_on_whole_text(laid_out):
 def test_labels_are_carried_onto_what_the_reader_finds_in_a_picture(tmp_path):
     print_written(tmp_path, layouts=1, pictures=1, only="m045")
     true, read = (read_labelled(tmp_path / name)[0] for name in ("layout-0.jsonl", "read.jsonl"))
-    assert true.pages[0].width < 400  # a receipt is cropped
+    assert true.pages[0].width < 0.75 * PAGE_WIDTH  # A receipt is cropped, to a width that depends on the fonts.
     assert read.pages != true.pages
     for name in "total", "date", "item.amount":
         assert texts(read, name) == texts(true, name)

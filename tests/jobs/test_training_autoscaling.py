@@ -76,6 +76,7 @@ def autoscaling(monkeypatch):
         for process in monitor, *monitor.children(recursive=True):  # the nodes that it started
             with suppress(psutil.NoSuchProcess):
                 process.kill()
+        monkeypatch.setenv("RAY_TMPDIR", str(folder))  # Ray deletes the address that is noted there.
         nodes.shutdown()
         shutil.rmtree(folder, ignore_errors=True)
 

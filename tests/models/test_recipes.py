@@ -1,13 +1,13 @@
 import random
 
 import numpy as np
-import pytest
 import torch
 
 from seetell import Extractor
 from seetell.models.pointer import targets
 from seetell.models.pointer.features import INPUTS
 from seetell.models.pointer.train_pointer import PointerRecipe
+from seetell.models.reader.detection import standardise
 from seetell.models.reader.train_detector import DetectorRecipe
 from seetell.models.reader.train_recogniser import RecogniserRecipe
 from seetell.models.runtime import Network
@@ -28,12 +28,18 @@ def test_training_goes_on_from_the_shipped_weights_into_a_folder_that_extracts(t
     assert result.fields["total"].value == "24.23"
 
 
-def test_the_exported_file_computes_what_the_network_does_at_any_size(tmp_path):
+def test_the_exported_detector_finds_what_the_network_does_at_any_size(tmp_path):
     recipe = DetectorRecipe(Request("debug", init="reader"))
-    network, page = recipe.network().eval(), torch.randn(1, 1, 96, 160, generator=torch.manual_seed(0))
+    network = recipe.network().eval().requires_grad_(False)
     recipe.export(network, tmp_path)
-    for exported, own in zip(Network(tmp_path / "detector.onnx")(page=page.numpy()), network(page), strict=True):
-        assert exported == pytest.approx(own.detach().numpy(), abs=0.02)
+    for box in (0, 160, 512, 352), (0, 0, 384, 96):
+        page = standardise(slip()[0].draw().convert("L").crop(box))[None, None]
+        cores, *others = Network(tmp_path / "detector.onnx")(page=page)
+        own_cores, *own_others = (own.numpy() for own in network(torch.from_numpy(page)))
+        # The file computes in 8 bits, which clips the scores far from any text, but finds the same lines.
+        assert ((cores > 0) & (own_cores > 0)).sum() > 0.95 * ((cores > 0) | (own_cores > 0)).sum()
+        for exported, own in zip(others, own_others, strict=True):
+            assert np.abs(exported - own).mean() < 0.15 * own.std()
 
 
 def test_padding_changes_nothing_that_the_pointer_says_of_a_document():

@@ -59,7 +59,7 @@ def photo(turned=False):
 def red_box(image):
     red, green, blue = np.asarray(image.convert("RGB"), int).transpose(2, 0, 1)
     ys, xs = np.nonzero((red - green > 100) & (red - blue > 100) & (green < 85))
-    return xs.min(), ys.min(), xs.max(), ys.max()
+    return int(xs.min()), int(ys.min()), int(xs.max()), int(ys.max())
 
 
 def extracted(name, data, doubted=(), **printed):

@@ -131,6 +131,7 @@ def test_any_scatter_of_lines_at_any_turn_loses_and_doubles_none(extractor, gene
 
 
 def test_a_splitter_that_is_fitted_anew_parts_batches(extractor, generated, tmp_path):
-    fit_splitter([generated[:16]], extractor.model.find, tmp_path, count=24, seed=0)
-    verdicts = score_splitter(Splitter(tmp_path), generated[16:], extractor.model.find, count=2, seed=0)["in a batch"]
-    assert verdicts["right"] + verdicts["right and flagged"] >= 6
+    others = [generate_document(random.Random(seed)).labelled().pages for seed in range(24, 72)]
+    fit_splitter([others], extractor.model.find, tmp_path, count=48, seed=0)
+    verdicts = score_splitter(Splitter(tmp_path), generated, extractor.model.find, count=4, seed=0)["in a batch"]
+    assert verdicts["right"] + verdicts["right and flagged"] >= 13  # of 16
