@@ -11,10 +11,10 @@ _lessons/                        what approved documents have taught about their
 
 import json
 import secrets
-import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from datetime import UTC, datetime
 from functools import cached_property
 from hashlib import sha256
 from typing import Any
@@ -41,7 +41,7 @@ FIXED_SETTINGS = ("fields", "marks")  # these decide which values an extraction 
 
 def new_run() -> str:
     """A name for a writer, which begins the names of its parts and so puts them in order."""
-    return f"{time.strftime('%Y%m%dT%H%M%S', time.gmtime())}-{secrets.token_hex(4)}"
+    return f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}-{secrets.token_hex(4)}"
 
 
 class Destination:

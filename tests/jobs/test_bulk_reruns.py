@@ -152,3 +152,11 @@ def test_a_job_learns_from_the_approvals_in_its_own_destination():
     approve("in/0.pdf")
     run()
     assert column("vendor")["in/1.pdf"]["name"] == "Harbour Supplies Ltd"
+
+
+def test_runs_within_one_second_keep_their_order():
+    names = [f"in/{number}.pdf" for number in range(9, 3, -1)]
+    for name in names:
+        Path(name).write_bytes(invoice(name))
+        run(name)
+    assert [result.source for result in bulk.results("out")] == names
